@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError, UsageError, quoted
-from ..stats.arrays import Bools, Ints, first_rows, group_codes
+from ..stats.arrays import Bools, Ints
+from ..stats.groups import first_rows, group_codes
 from .judgments import NO_DOMAIN, NO_SCREEN, Judgments, LeftOut, arrays
 from .names import HUMAN, IDEAL, name_key, unguarded
 from .records import Records

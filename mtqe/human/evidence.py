@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..stats.arrays import Floats, Ints, group_codes, ratio
+from ..stats.arrays import Floats, Ints, ratio
 from ..stats.bootstrap import ALPHA, Estimate
+from ..stats.groups import group_codes
 from ..stats.means import means, sentence_means, sentence_wins, standardised_means, z_scores
 from ..stats.significance import mann_whitney, p_from_draws, sign_test
 from ..stats.wins import Meetings, components

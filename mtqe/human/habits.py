@@ -4,7 +4,8 @@ from typing import TypedDict
 
 import numpy as np
 
-from ..stats.arrays import Floats, first_rows, group_codes, pairs_within, ratio
+from ..stats.arrays import Floats, ratio
+from ..stats.groups import first_rows, group_codes, pairs_within
 from ..stats.significance import sign_test
 from ..stats.triads import circular_triads
 from ..stats.wins import TIE

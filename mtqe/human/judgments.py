@@ -9,7 +9,8 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from ..stats.arrays import Bools, Floats, Ints, first_rows, group_codes, group_means, pairs_within
+from ..stats.arrays import Bools, Floats, Ints
+from ..stats.groups import first_rows, group_codes, group_means, pairs_within
 from ..stats.wins import TIE
 
 ScoreKind = Literal["scores", "da", "esa", "mqm"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import quoted
-from ..stats.arrays import first_rows, group_codes
+from ..stats.groups import first_rows, group_codes
 from .read_scores import with_documents
 from .records import Records
 from .rows import Rows, title_key

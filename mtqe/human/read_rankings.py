@@ -10,7 +10,8 @@ import pandas as pd
 
 from ..errors import DataError, quoted
 from ..io.tables import MAX_ROWS, MAX_TABLE_CHARACTERS, Table, table_from_rows
-from ..stats.arrays import Ints, group_codes
+from ..stats.arrays import Ints
+from ..stats.groups import group_codes
 from ..stats.wins import TIE
 from .read_judgment_table import system_keys
 from .records import Records

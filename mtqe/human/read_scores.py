@@ -9,7 +9,8 @@ import pandas as pd
 
 from ..errors import quoted
 from ..io.tables import Table, table_from_rows
-from ..stats.arrays import Bools, group_codes
+from ..stats.arrays import Bools
+from ..stats.groups import group_codes
 from .judgments import ScoreKind
 from .records import Records
 from .rows import Rows, each, title_key

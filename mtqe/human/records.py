@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError
-from ..stats.arrays import Bools, Ints, first_rows, group_codes
+from ..stats.arrays import Bools, Ints
+from ..stats.groups import first_rows, group_codes
 from .judgments import NO_SCREEN, ScoreKind
 from .names import SystemNames, name_key
 from .read_options import ReadOptions

@@ -19,8 +19,9 @@ from ..stats.agreement import (
     wmt_kappa,
     wmt_kappa_intra,
 )
-from ..stats.arrays import Ints, group_codes
+from ..stats.arrays import Ints
 from ..stats.bootstrap import ALPHA
+from ..stats.groups import group_codes
 from ..stats.significance import holm
 from ..stats.wins import WIN
 from .habits import Circles, circles_by_judge, side_preferences, sides_are_fixed

@@ -8,7 +8,8 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, first_rows, group_codes, group_means, ratio
+from .arrays import Bools, Floats, Ints, ratio
+from .groups import first_rows, group_codes, group_means
 from .wins import TIE, WIN
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from .arrays import Floats, Ints, first_rows, group_codes, group_means, ratio
+from .arrays import Floats, Ints, ratio
 from .bootstrap import Bootstrap, Estimate, sentences_in
+from .groups import first_rows, group_codes, group_means
 
 # How fast the standard error grows towards the long tail, for each unit of skewness. Edgeworth's
 # expansion gives 1/3, but a small sample understates its own skewness.

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import numpy.typing as npt
 from scipy import special
+
+from .arrays import Bools, Floats
 
 CONFIDENCE = 0.95
 # Walks up the thresholds start at these shares of the sample, and share the chance of error.
@@ -25,9 +26,7 @@ def fewest_accepted(tolerance: float) -> int:
     return int(np.ceil(np.log((1 - CONFIDENCE) / len(_STARTS)) / np.log1p(-tolerance)))
 
 
-def safe_threshold(
-    scores: npt.NDArray[np.float64], fails: npt.NDArray[np.bool_], tolerance: float
-) -> SafeThreshold | None:
+def safe_threshold(scores: Floats, fails: Bools, tolerance: float) -> SafeThreshold | None:
     """The highest threshold under which at most `tolerance` of new cases fail, with 95% confidence.
 
     Each walk tests ever higher thresholds, exactly, and ends at the first that it cannot prove.

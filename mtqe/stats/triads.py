@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .arrays import Ints, first_rows, group_codes
+from .arrays import Ints
+from .groups import first_rows, group_codes
 
 _BLOCK_CELLS = 1 << 21
 

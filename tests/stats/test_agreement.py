@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mtqe.stats.agreement import label_counts, score_agreement
-from mtqe.stats.arrays import group_codes
+from mtqe.stats.groups import group_codes
 from mtqe.stats.triads import circular_triads
 
 # The worked example in Krippendorff's "Computing Krippendorff's Alpha-Reliability": 4 observers,
