@@ -46,19 +46,21 @@ def answer(result: IndexResult | RankResult, yardsticks: Collection[str] = ()) -
         return (
             f"{best} scores {figure} by {basis}, and there is no other system to rank it against."
         )
-    leads = [
-        row
+    # Of two systems that tie, either may be written as the one ahead.
+    verdicts = {
+        other: row["verdict"]
         for row in result["differences"]
-        if row["system"] == best and row["versus"] not in yardsticks
-    ]
-    if level := [row["versus"] for row in leads if row["verdict"] == "not shown"]:
+        for own, other in ((row["system"], row["versus"]), (row["versus"], row["system"]))
+        if own == best and other not in yardsticks
+    }
+    if level := [other for other, verdict in verdicts.items() if verdict == "not shown"]:
         return (
             f"There is no clear winner by {basis}: these judgments do not separate"
             f" {best} from {listing(level)}."
         )
-    others = leads[0]["versus"] if len(leads) == 1 else "every other"
-    field = f"the {'better' if len(leads) == 1 else 'best'} of the {len(ranked)} systems"
-    if all(row["real"] for row in leads):
+    others = next(iter(verdicts)) if len(verdicts) == 1 else "every other"
+    field = f"the {'better' if len(verdicts) == 1 else 'best'} of the {len(ranked)} systems"
+    if set(verdicts.values()) == {"real"}:
         return f"{best} is {field} by {basis}, and its lead over {others} is real."
     return f"{best} is probably {field} by {basis}; more sentences would settle it."
 

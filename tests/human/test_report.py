@@ -59,6 +59,18 @@ def test_the_answer_claims_what_the_tests_show(file, rows, words):
     assert words in first_sentence(report(file(HEADER, *rows)))
 
 
+@pytest.mark.parametrize("names", ["AB", "BA"])
+def test_a_tie_in_the_index_is_no_lead(file, names):
+    """MA 70 with MG 4, and MA 50 with MG 6, both give 350."""
+    verdicts = [
+        f"{n},,e,{system},{int(n < right)},,"
+        for system, right in zip(names, (14, 10), strict=True)
+        for n in range(20)
+    ]
+    page = report(file(HEADER, *verdicts, *duel(4, 6, *names)))
+    assert first_sentence(page).endswith(f"do not separate {names[1]} from {names[0]}.")
+
+
 def test_names_stay_text(file):
     name = "</svg><script>alert(1)</script>\u202e"
     rows = [f"1,{name},{name},{name},1,B,B", f"1,{name},{name},B,1,,"]
