@@ -8,6 +8,7 @@ from ..stats.arrays import Ints
 from ..stats.wins import LOSS, TIE, WIN
 from .judgments import NO_SCREEN
 from .names import name_key
+from .read_options import ReadOptions
 from .read_scores import with_documents
 from .records import Records
 from .rows import Rows, each
@@ -17,6 +18,7 @@ _VERDICTS = {
     **dict.fromkeys(["no", "n", "false", "incorrect", "wrong"], 0),
 }
 _TIES = {"tie", "tied", "draw", "equal", "same", "="}
+_SIDES = {"first": WIN, "second": LOSS, "tie": TIE}
 _UNKNOWN = -1
 
 
@@ -71,9 +73,13 @@ def _choices(records: Records, rows: Rows) -> None:
         lambda row: f"{quoted(row['system'])} is compared with itself",
         "Correct system or versus.",
     )
-    named = _named_outcomes(records, rows)
-    outcome = each(rows["winner"], lambda text: named.get(column_key(text), _UNKNOWN), np.int8)
-    outcome[winner == first], outcome[winner == second] = WIN, LOSS
+    by_word = _outcomes(rows, _given_outcomes(records.options))
+    # What --word says comes first, since the systems themselves may be called 1 and 2.
+    outcome = np.select(
+        [by_word != _UNKNOWN, winner == first, winner == second],
+        [by_word, WIN, LOSS],
+        _outcomes(rows, _usual_outcomes(records.options)),
+    ).astype(np.int8)
     rows.refuse(
         outcome == _UNKNOWN,
         lambda row: (
@@ -92,23 +98,30 @@ def _choices(records: Records, rows: Rows) -> None:
     )
 
 
-def _named_outcomes(records: Records, rows: Rows) -> dict[str, int]:
-    """Winners that are not a system's name: a tie, or a side by its column's title or a word."""
-    options, outcomes = records.options, dict.fromkeys(_TIES, TIE)
-    for given, names in (
-        (options.columns, {"system": WIN, "versus": LOSS}),
-        (options.words, {"first": WIN, "second": LOSS, "tie": TIE}),
-    ):
-        outcomes |= {column_key(given[name]): names[name] for name in names if name in given}
-    return outcomes
+def _outcomes(rows: Rows, meanings: dict[str, int]) -> Ints:
+    return each(rows["winner"], lambda text: meanings.get(column_key(text), _UNKNOWN), np.int8)
+
+
+def _given_outcomes(options: ReadOptions) -> dict[str, int]:
+    return {
+        column_key(word): _SIDES[name] for name, word in options.words.items() if name in _SIDES
+    }
+
+
+def _usual_outcomes(options: ReadOptions) -> dict[str, int]:
+    """A tie, or a side by the title of its column."""
+    titles = {options.columns.get("system"): WIN, options.columns.get("versus"): LOSS}
+    sides = {column_key(title): outcome for title, outcome in titles.items() if title}
+    return dict.fromkeys(_TIES, TIE) | sides
 
 
 def _with_the_two_systems(records: Records, rows: Rows) -> Rows:
     """A test of two systems often has a column for the winner alone."""
-    words, named = records.options.words, _named_outcomes(records, rows)
+    words = records.options.words
     if "first" in words and "second" in words:
         systems = [words["first"], words["second"]]
     else:
+        named = _usual_outcomes(records.options) | _given_outcomes(records.options)
         winners = [
             text for text in rows["winner"].unique() if text and column_key(text) not in named
         ]

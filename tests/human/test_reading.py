@@ -169,6 +169,12 @@ def test_mapped_comparisons(file, winners, words):
     assert [met[key] for key in ("system", "wins", "ties", "losses")] == ["X", 2, 1, 1]
 
 
+def test_a_word_for_a_side_is_not_taken_for_a_system_of_that_name(file, column):
+    path = file("sentence,system,versus,winner", "1,2,1,1", "2,1,2,2", "3,2,3,1", "4,1,3,1")
+    found = rank(path, ReadOptions(words={"first": "1", "second": "2"}))
+    assert column(found, "expected_wins") == {"2": 1, "1": 0.5, "3": 0}
+
+
 def test_mapped_scores_with_subsets_and_skipped_rows(file):
     rows = ["1,A,3,web", "1,B,1,web", "trial-1,B,99,web", "1,A,2,print", "1,B,5,print"]
     options = ReadOptions(
