@@ -26,7 +26,8 @@ WEIGHTS = {
     "source issue": 0.0,
     "accuracy/creative reinterpretation": 0.0,
 }
-_SERIOUS = {"major", "critical"}
+_SERIOUS = {"major", "critical", "nontranslation"}
+_SLIGHT = ("minor", "neutral", "noerror", "trivial")
 _LANGUAGE = "(ar|cs|de|en|es|et|fi|fr|he|hi|is|it|ja|ko|nl|pl|pt|ro|ru|tr|uk|zh)"
 _PAIR_IN_FILE_NAME = re.compile(rf"(?:^|[._-]){_LANGUAGE}[-_]?{_LANGUAGE}(?=[._-])")
 _TITLES = "system doc docSegId globalSegId rater source target category severity metadata"
@@ -82,8 +83,13 @@ def _penalties(records: Records, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     )
     if "critical" in severities and ("critical",) not in given:
         records.note(rows, "A Critical error costs 10. Releases differ; --weight sets another.")
-    named_serious = np.array([severity in _SERIOUS for severity in severities], dtype=bool)
-    serious = (penalty > 0) & (named_serious | (penalty >= weights["major",]))
+    named_serious = [
+        not _SERIOUS.isdisjoint([severity, *category[:1]])
+        for severity, category in zip(severities, categories, strict=True)
+    ]
+    # A severity of the user's own is known only by its weight.
+    as_heavy = (penalty >= weights["major",]) & ~np.isin(severities, _SLIGHT)
+    serious = (penalty > 0) & (as_heavy | np.array(named_serious, dtype=bool))
     return penalty[kind], serious[kind]
 
 

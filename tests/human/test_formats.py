@@ -191,6 +191,22 @@ def test_mqm_weights(file, column, category, severity, penalty, ma):
     assert (column(rank(path), "mean"), column(index(path), "ma")) == ({"A": penalty}, {"A": ma})
 
 
+@pytest.mark.parametrize(
+    ("category", "severity", "weights", "ma"),
+    [
+        ("Style/Awkward", "Minor", {"major": 1}, 100),
+        ("Style/Awkward", "Minor", {"minor/style": 5}, 100),
+        ("Non-translation!", "Minor", {"major": 30}, 0),
+        ("Other", "Non-translation", {"major": 30}, 0),
+        ("Other", "Blocker", {"blocker": 5}, 0),
+        ("Other", "Nit", {"nit": 2}, 100),
+    ],
+)
+def test_other_weights_leave_the_same_errors_serious(file, column, category, severity, weights, ma):
+    path = file(MQM, *errors(("A", 1, "r", category, severity)))
+    assert column(index(path, ReadOptions(weights=weights)), "ma") == {"A": ma}
+
+
 @pytest.mark.parametrize("top", [[MQM + "\t# Documentation"], []])
 def test_mqm_with_several_raters(file, column, top):
     path = file(
