@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import DataError, UsageError, quoted
 from ..stats.arrays import Bools, Ints
-from ..stats.groups import first_rows, group_codes
+from ..stats.groups import first_rows, group_codes, rows_by_group
 from .judgments import NO_DOMAIN, NO_SCREEN, Judgments, LeftOut, arrays
 from .names import HUMAN, IDEAL, name_key, unguarded
 from .records import Records
@@ -44,12 +44,14 @@ def assemble(records: Records) -> list[Judgments]:
             "Check the language columns and --by, or split the file.",
         )
     texts = list(records.texts)
-    results = [
-        _Assembly(
-            records, texts, {kind: f[f["part"] == part] for kind, f in whole.items()}
-        ).judgments(part)
-        for part in sorted(parts, key=lambda part: [*map(name_key, records.parts[part])])
-    ]
+    rows = {
+        kind: rows_by_group(frame["part"].to_numpy(), len(records.parts))
+        for kind, frame in whole.items()
+    }
+    results = []
+    for part in sorted(parts, key=lambda part: [*map(name_key, records.parts[part])]):
+        frames = {kind: frame.iloc[rows[kind][part]] for kind, frame in whole.items()}
+        results.append(_Assembly(records, texts, frames).judgments(part))
     for anchor, name in ((HUMAN, records.options.human), (IDEAL, records.options.ideal)):
         if name and not any(anchor in result.anchors for result in results):
             raise UsageError(

@@ -10,7 +10,7 @@ import numpy.typing as npt
 import pandas as pd
 
 from ..stats.arrays import Bools, Floats, Ints
-from ..stats.groups import first_rows, group_codes, group_means, pairs_within
+from ..stats.groups import first_rows, group_codes, group_means, pairs_within, rows_by_group
 from ..stats.wins import TIE
 
 ScoreKind = Literal["scores", "da", "esa", "mqm"]
@@ -132,9 +132,12 @@ class Judgments:
         """Choices and ranks in parts of whole sentences, since long rankings make many pairs."""
         sizes = np.bincount(self.ranks["screen"])
         count = 1 + (len(self.choices) + int(sizes @ (sizes - 1)) // 2) // _BLOCK_PAIRS
-        for block in range(count):
-            choices, ranks = (f[f["sentence"] % count == block] for f in (self.choices, self.ranks))
-            yield replace(self, choices=choices, ranks=ranks)
+        dealt = (
+            rows_by_group(frame["sentence"].to_numpy() % count, count)
+            for frame in (self.choices, self.ranks)
+        )
+        for choices, ranks in zip(*dealt, strict=True):
+            yield replace(self, choices=self.choices.iloc[choices], ranks=self.ranks.iloc[ranks])
 
     def voters(self, judge: Ints) -> Ints:
         """Judge codes under which each row of an unnamed judge has a judge of its own."""

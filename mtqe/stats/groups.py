@@ -36,3 +36,10 @@ def pairs_within(group: Ints) -> tuple[Ints, Ints]:
     partner = np.repeat((position + 1 - (np.cumsum(later) - later)).astype(np.int32), later)
     partner += np.arange(len(partner), dtype=np.int32)
     return np.repeat(order, later), order[partner]
+
+
+def rows_by_group(group: Ints, groups: int) -> list[Ints]:
+    """The rows of each group, in order. A mask for each group would cost groups × rows."""
+    narrow = group.astype(np.min_scalar_type(groups))  # up to 16 bits, numpy sorts in linear time
+    ends = np.cumsum(np.bincount(group, minlength=groups))
+    return np.split(np.argsort(narrow, kind="stable"), ends[:-1])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mtqe.stats.agreement import label_counts, score_agreement
-from mtqe.stats.groups import group_codes
+from mtqe.stats.groups import group_codes, rows_by_group
 from mtqe.stats.triads import circular_triads
 
 # The worked example in Krippendorff's "Computing Krippendorff's Alpha-Reliability": 4 observers,
@@ -106,3 +106,10 @@ def test_circular_triads_equal_a_count_of_every_three():
     assert [each.tolist() for each in found] == [
         [counts[g] for g in range(group.max() + 1)] for counts in (triads, circles)
     ]
+
+
+@pytest.mark.parametrize("groups", [1, 256, 257, 1000])
+def test_rows_by_group_equal_a_mask_for_each(groups):
+    group = np.random.default_rng(groups).integers(groups, size=2000)
+    found = [rows.tolist() for rows in rows_by_group(group, groups)]
+    assert found == [np.flatnonzero(group == each).tolist() for each in range(groups)]

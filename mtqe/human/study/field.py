@@ -37,8 +37,7 @@ def choose_field(analysis: Key, systems: str | Sequence[str], anchored: bool | N
             f"Choose from {', '.join(analysis.systems)}.",
         )
     wanted = set(map(name_key, asked)) or set(known)
-    given = next(iter(analysis.sentences.values())).translations
-    anchors = [] if anchored is False else [name for name in (IDEAL, HUMAN) if name in given]
+    anchors = [] if anchored is False else analysis.anchors
     if anchored and not anchors:
         raise UsageError(
             "an anchored comparison needs a human or an ideal translation",

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from ...errors import DataError
@@ -67,24 +68,28 @@ def read_collected(path: FilePath, slots: Mapping[str, Slot], *, trusted: bool) 
         raise DataError(
             "already exists, and is not an earlier output of collect", _REMEDY, file=path
         ) from None
+
+    @cache  # one item can give thousands of rows
+    def values_by_judgment(id: str) -> dict[tuple[str, ...], str]:
+        values = TASKS[slots[id].key.step].answers if id in slots else ()
+        return {
+            _judgment(row): value
+            for value in values
+            for row in judgment_rows(slots[id], Answer(id, value, table.name, 0))
+        }
+
     answers = []
     for line, *cells in table.frame[list(Row._fields)].itertuples():
         row = Row(*cells)
         id, time = row.sheet_item.removesuffix(UNSEEN_SUFFIX), iso_time(row.answered_at)
-        values = TASKS[slots[id].key.step].answers if id in slots else ()
-        guesses = (Answer(id, v, table.name, line, row.comment, time, trusted) for v in values)
-        answer = next((guess for guess in guesses if _gives(slots[id], guess, row)), None)
-        if answer is None:
+        if (value := values_by_judgment(id).get(_judgment(row))) is None:
             raise table.error(
                 line, "this row is from no sheet of the study, and would be overwritten", _REMEDY
             )
         if id == row.sheet_item:
-            answers.append(answer)
+            answers.append(Answer(id, value, table.name, line, row.comment, time, trusted))
     return answers
 
 
-def _gives(slot: Slot, answer: Answer, row: Row) -> bool:
-    def judgment(row: Row) -> list[str]:
-        return [spreadsheet_text(cell) for cell in row._replace(answered_at="", comment="")]
-
-    return judgment(row) in map(judgment, judgment_rows(slot, answer))
+def _judgment(row: Row) -> tuple[str, ...]:
+    return tuple(map(spreadsheet_text, row._replace(answered_at="", comment="")))

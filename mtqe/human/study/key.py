@@ -56,6 +56,12 @@ class Key:
     sentences: Mapping[str, Sentence]
     sheets: Mapping[str, tuple[Item, ...]]
 
+    @property
+    def anchors(self) -> list[str]:
+        """Every sentence has the same ones, though their text may be empty."""
+        given = next(iter(self.sentences.values())).translations
+        return [name for name in (IDEAL, HUMAN) if name in given]
+
     def texts(self, item: Item) -> tuple[str, ...]:
         """What the judge sees of an item. The panel gets no reference: it would give H away."""
         sentence = self.sentences[item.sentence]

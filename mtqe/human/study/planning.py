@@ -1,5 +1,6 @@
 """Step 1: a sample of sentences, shared out among evaluators for their verdicts."""
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -178,8 +179,10 @@ def _deal(
     order = _ids(sorted(blinder.shuffled(sentences, "deal"), key=lambda s: s.domain))
     dealt: dict[str, list[Item]] = {judge: [] for judge in judges}
     own: dict[str, list[str]] = {judge: [] for judge in judges}
+    loads = [(0, position, judge) for position, judge in enumerate(judges)]
     for id in order:
-        judge = min(judges, key=lambda judge: len(dealt[judge]))
+        load, position, judge = loads[0]
+        heapq.heapreplace(loads, (load + len(items[id]), position, judge))
         dealt[judge] += items[id]
         own[judge].append(id)
 
@@ -214,6 +217,6 @@ def _notes(sample: Sample, key: Key, sentences: int | None, per_domain: int | No
             notes.append(f"{system} left {empty:,} of the sentences empty; they are judged too.")
     if len(key.sheets) == 1:
         notes.append("With one evaluator, agreement cannot be measured.")
-    if HUMAN not in drawn[0].translations:
+    if HUMAN not in key.anchors:
         notes.append("With no --reference, evaluators have only the source to go by.")
     return notes

@@ -129,5 +129,6 @@ def _looks_sorted_alone(answers: Sequence[Answer]) -> bool:
         return False
     if len(list(groupby(values))) > len(counts):
         return False
-    grouped = math.factorial(len(counts)) * math.prod(map(math.factorial, counts.values()))
-    return grouped / math.factorial(len(values)) < _SORTED_BY_CHANCE
+    # As logarithms: exact factorials of a long sheet take more than linear time.
+    grouped = sum(math.lgamma(count + 1) for count in (len(counts), *counts.values()))
+    return grouped - math.lgamma(len(values) + 1) < math.log(_SORTED_BY_CHANCE)

@@ -76,10 +76,8 @@ def sheet_header(step: str, text_titles: Sequence[str]) -> list[str]:
 
 def text_columns(key: Key) -> list[str]:
     """The titles of the texts that a round shows: no reference where the study has none."""
-    has_reference = any(HUMAN in sentence.translations for sentence in key.sentences.values())
-    return [
-        title for title in TASKS[key.step].text_columns if title != "reference" or has_reference
-    ]
+    titles = TASKS[key.step].text_columns
+    return [title for title in titles if title != "reference" or HUMAN in key.anchors]
 
 
 def default_instructions(step: str) -> str:
