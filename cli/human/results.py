@@ -154,7 +154,7 @@ def _write(text: str, output: str | None, files: Sequence[str]) -> None:
     if output:
         refuse_input_as_output(output, files)
         refuse_to_replace_answers(output)
-    with result_writer(output, files) as write:
+    with result_writer(output) as write:
         write(text)
 
 

@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .results import Heading
-
 
 def flat_rows(results: Iterable[Any], table: str) -> list[dict[str, Any]]:
     """One of the results' lists as rows with the same plain columns."""
     rows = []
     for result in results:
-        part: Heading = result
-        lead = {"language_pair": part["language_pair"]} | part["subset"]
+        lead = {"language_pair": result["language_pair"]} | result["subset"]
         if table == "domains":
             found = [{"domain": d["domain"], **row} for d in result[table] for row in d["systems"]]
         elif table == "tasks":

@@ -9,7 +9,6 @@ from ..stats.wins import LOSS, TIE, WIN
 from .judgments import NO_SCREEN
 from .names import name_key
 from .read_options import ReadOptions
-from .read_scores import with_documents
 from .records import Records
 from .rows import Rows, each
 
@@ -31,7 +30,7 @@ def read_judgment_table(records: Records, rows: Rows) -> None:
     rows = records.leave_out(rows, ~answered, "rows", "they hold no verdict, winner or rank")
     rows.require("sentence", "system")
     if "document" in records.options.columns:
-        rows = with_documents(rows)
+        rows = rows.with_documents()
     rows.refuse(
         rows.filled("rank") & rows.filled("winner"),
         lambda _: "the row has both a winner and a rank",
@@ -55,7 +54,7 @@ def _verdicts(records: Records, rows: Rows) -> None:
         lambda row: f"the verdict {quoted(row['correct'])} is unknown",
         "Write 1 or 0, yes or no, true or false.",
     )
-    records.add("verdicts", rows, system=records.codes(rows, "system"), correct=correct)
+    records.add_verdicts(rows, correct)
 
 
 def _bit(text: str) -> int:
@@ -67,7 +66,7 @@ def _bit(text: str) -> int:
 
 def _choices(records: Records, rows: Rows) -> None:
     rows.require("versus")
-    first, second, winner = (system_keys(records, rows, r) for r in ("system", "versus", "winner"))
+    first, second, winner = (records.system_keys(rows, r) for r in ("system", "versus", "winner"))
     rows.refuse(
         first == second,
         lambda row: f"{quoted(row['system'])} is compared with itself",
@@ -88,14 +87,7 @@ def _choices(records: Records, rows: Rows) -> None:
         ),
         "Write one of the two, or tie.",
     )
-    records.add(
-        "choices",
-        rows,
-        first=records.codes(rows, "system"),
-        second=records.codes(rows, "versus"),
-        outcome=outcome,
-        screen=np.full(len(rows), NO_SCREEN, dtype=np.int32),
-    )
+    records.add_choices(rows, outcome, np.full(len(rows), NO_SCREEN, dtype=np.int32))
 
 
 def _outcomes(rows: Rows, meanings: dict[str, int]) -> Ints:
@@ -138,15 +130,10 @@ def _with_the_two_systems(records: Records, rows: Rows) -> Rows:
 
 
 def _ranks(records: Records, rows: Rows) -> None:
-    rank = rows.numbers("rank")
     rows.refuse(
-        rank < 1, lambda row: f"the rank is {quoted(row['rank'])}", "Number from 1, the best."
+        rows.numbers("rank") < 1,
+        lambda row: f"the rank is {quoted(row['rank'])}",
+        "Number from 1, the best.",
     )
     # Which rows make up one ranking is settled once all the files are in.
-    screen = np.full(len(rows), NO_SCREEN, dtype=np.int32)
-    records.add("ranks", rows, system=records.codes(rows, "system"), rank=rank, screen=screen)
-
-
-def system_keys(records: Records, rows: Rows, role: str) -> Ints:
-    """Codes that are equal for two spellings of one system."""
-    return each(rows[role], lambda text: records.code(records.names.key(text)), np.int32)
+    records.add_ranks(rows, np.full(len(rows), NO_SCREEN, dtype=np.int32))

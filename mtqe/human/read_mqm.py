@@ -8,7 +8,6 @@ import numpy as np
 
 from ..errors import quoted
 from ..stats.groups import first_rows, group_codes
-from .read_scores import with_documents
 from .records import Records
 from .rows import Rows, title_key
 
@@ -52,7 +51,7 @@ def read_mqm(records: Records, rows: Rows) -> None:
     checks = rows.matching("severity", "^hotw")
     rows = records.leave_out(rows, checks, "annotations", "they are checks of a rater's attention")
     rows.require("sentence", "system")
-    rows = with_documents(rows)
+    rows = rows.with_documents()
 
     penalty, serious = _penalties(records, rows)
     places = (records.codes(rows, role) for role in ("sentence", "system", "judge"))
@@ -62,7 +61,7 @@ def read_mqm(records: Records, rows: Rows) -> None:
     ratings = rows.only(kept)
     records.add_scores(ratings, np.round(np.bincount(rating, penalty), 9), "mqm")
     correct = (np.bincount(rating, serious) == 0).astype(np.int8)
-    records.add("verdicts", ratings, system=records.codes(ratings, "system"), correct=correct)
+    records.add_verdicts(ratings, correct)
 
 
 def _penalties(records: Records, rows: Rows) -> tuple[np.ndarray, np.ndarray]:

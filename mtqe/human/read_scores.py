@@ -13,7 +13,7 @@ from ..stats.arrays import Bools
 from ..stats.groups import group_codes
 from .judgments import ScoreKind
 from .records import Records
-from .rows import Rows, each, title_key
+from .rows import Rows, title_key
 
 _MAX_SCORE = 1_000_000_000
 _COUNTED_TYPES = "tgt|chk|system|repeat"
@@ -72,7 +72,7 @@ def read_scores(records: Records, rows: Rows) -> None:
     unscored = ~rows.filled("score") | rows.matching("score", "^(na|n/a|nan|none|null)$")
     rows = records.leave_out(rows, unscored, "rows", "they hold no score")
     rows.require("sentence", "system")
-    rows = with_documents(rows)
+    rows = rows.with_documents()
     if kind == "esa":
         reason = "the same judge scored the item again later"
         rows = records.leave_out(rows, _superseded(records, rows), "scores", reason)
@@ -85,20 +85,6 @@ def read_scores(records: Records, rows: Rows) -> None:
     if kind == "da":
         rows, score = _one_row_a_system(rows, score)
     records.add_scores(rows, score, kind)
-
-
-def with_documents(rows: Rows) -> Rows:
-    """Segments may be numbered afresh in each document, so its name joins the sentence's."""
-    if "document" not in rows:
-        return rows
-    document = rows["document"].to_numpy()
-    if "item_type" in rows:  # Appraise appends the system and other marks after a #
-        document = each(rows["document"], lambda text: text.partition("#")[0], object)
-    item = group_codes(pd.factorize(document)[0], pd.factorize(rows["sentence"])[0])
-    first = np.unique(item, return_index=True)[1]
-    return rows.with_cells(
-        "sentence", (document[first] + ":" + rows["sentence"].to_numpy()[first])[item]
-    )
 
 
 def _kind(rows: Rows) -> ScoreKind:

@@ -11,13 +11,13 @@ from ..errors import DataError, UsageError, quoted
 from ..io import tables
 from ..io.lines import FilePath, display_name, open_bytes
 from ..io.tables import Table
+from .appraise_xml import appraise_xml_table
 from .assembly import assemble
 from .judgments import Judgments
 from .read_judgment_table import read_judgment_table
 from .read_mqm import mqm_titles, read_mqm
 from .read_options import DEFAULT_OPTIONS, ReadOptions
 from .read_rankings import (
-    appraise_xml_table,
     five_way_titles,
     ranked_columns,
     read_appraise_rankings,

@@ -43,6 +43,10 @@ class Records:
             return np.full(len(rows), self.code(""), dtype=np.int32)
         return each(rows[role], self.code, np.int32)
 
+    def system_keys(self, rows: Rows, role: str) -> Ints:
+        """Codes that are equal for two spellings of one system."""
+        return each(rows[role], lambda text: self.code(self.names.key(text)), np.int32)
+
     def part_of(self, rows: Rows) -> Ints:
         languages = ["source_language", "target_language"]
         pair = [role for role in languages if role in rows and "language_pair" not in rows]
@@ -55,19 +59,16 @@ class Records:
         ]
         return np.array(found, dtype=np.int32)[part]
 
-    def add(self, kind: str, rows: Rows, **columns: np.ndarray) -> None:
-        """Add verdicts, choices, ranks or scores, with the columns that only that kind has."""
-        if not len(rows):
-            return
-        rows.require("sentence")
-        roles = ("sentence", "judge", "domain", "sheet_item")
-        common = {role: self.codes(rows, role) for role in roles}
-        place = {
-            "part": self.part_of(rows),
-            "file": np.full(len(rows), self.code(rows.table.name), dtype=np.int32),
-            "line": rows.table.frame.index.to_numpy(dtype=np.int32),
-        }
-        self.frames[kind].append(pd.DataFrame(common | place | columns))
+    def add_choices(self, rows: Rows, outcome: Ints, screen: Ints) -> None:
+        first, second = self.codes(rows, "system"), self.codes(rows, "versus")
+        self._add("choices", rows, first=first, second=second, outcome=outcome, screen=screen)
+
+    def add_ranks(self, rows: Rows, screen: Ints) -> None:
+        system, rank = self.codes(rows, "system"), rows.numbers("rank")
+        self._add("ranks", rows, system=system, rank=rank, screen=screen)
+
+    def add_verdicts(self, rows: Rows, correct: Ints) -> None:
+        self._add("verdicts", rows, system=self.codes(rows, "system"), correct=correct)
 
     def add_scores(self, rows: Rows, score: np.ndarray, kind: ScoreKind) -> None:
         for part in np.unique(self.part_of(rows)).tolist():
@@ -78,7 +79,7 @@ class Records:
                     "Give the files in separate runs.",
                     file=rows.table.name,
                 )
-        self.add("scores", rows, system=self.codes(rows, "system"), score=score)
+        self._add("scores", rows, system=self.codes(rows, "system"), score=score)
 
     def new_screens(self, screen: Ints) -> Ints:
         """Codes from 0 moved past those of earlier files."""
@@ -96,6 +97,20 @@ class Records:
     def note(self, rows: Rows, message: str) -> None:
         for part in np.unique(self.part_of(rows)).tolist():
             self.notes[part][message] = None
+
+    def _add(self, kind: str, rows: Rows, **columns: np.ndarray) -> None:
+        """`columns` are those that only this kind of judgment has."""
+        if not len(rows):
+            return
+        rows.require("sentence")
+        roles = ("sentence", "judge", "domain", "sheet_item")
+        common = {role: self.codes(rows, role) for role in roles}
+        place = {
+            "part": self.part_of(rows),
+            "file": np.full(len(rows), self.code(rows.table.name), dtype=np.int32),
+            "line": rows.table.frame.index.to_numpy(dtype=np.int32),
+        }
+        self.frames[kind].append(pd.DataFrame(common | place | columns))
 
     def _part(self, part: Part) -> int:
         code = self._part_codes.setdefault(tuple(map(name_key, part)), len(self.parts))

@@ -8,7 +8,7 @@ from ..signature import signature
 from ..stats.bootstrap import ALPHA, RESAMPLES
 from . import display, report_charts
 from .ability import IndexResult, has_index, index_of
-from .answer import agreement_words, answer, caveats
+from .conclusion import agreement_words, answer, caveats
 from .judgments import Judgments
 from .ranking import RankResult, has_ranking, ranking_of
 from .read_options import DEFAULT_OPTIONS, ReadOptions

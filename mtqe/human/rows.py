@@ -13,6 +13,7 @@ import pandas as pd
 from ..errors import DataError
 from ..io.tables import Table
 from ..stats.arrays import Bools, Floats
+from ..stats.groups import first_rows, group_codes
 from .read_options import ReadOptions
 
 # Titles for each role, without case or punctuation. Of two in one table, the earlier is taken.
@@ -128,6 +129,19 @@ class Rows:
         frame, column = self.table.frame, f" {role}"  # no real title starts with a space
         filled = frame.assign(**{column: pd.Series(cells, index=frame.index, dtype=object)})
         return Rows(replace(self.table, frame=filled), self.roles | {role: column})
+
+    def with_documents(self) -> "Rows":
+        """Segments may be numbered afresh in each document, so its name joins the sentence's."""
+        if "document" not in self:
+            return self
+        document = self["document"].to_numpy()
+        if "item_type" in self:  # Appraise appends the system and other marks after a #
+            document = each(self["document"], lambda text: text.partition("#")[0], object)
+        item = group_codes(pd.factorize(document)[0], pd.factorize(self["sentence"])[0])
+        first = first_rows(item)
+        return self.with_cells(
+            "sentence", (document[first] + ":" + self["sentence"].to_numpy()[first])[item]
+        )
 
     def only(self, kept: Bools) -> "Rows":
         if kept.all():

@@ -8,7 +8,7 @@ from ...io.lines import FilePath, display_name, read_lines
 from ..names import name_key
 from .key import HUMAN, IDEAL, Key, Sentence
 from .names import listed
-from .sampling import segment
+from .segments import segment
 
 
 @dataclass(frozen=True)

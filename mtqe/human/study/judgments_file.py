@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...errors import DataError
@@ -69,7 +69,7 @@ def read_collected(path: FilePath, slots: Mapping[str, Slot], *, trusted: bool) 
             "already exists, and is not an earlier output of collect", _REMEDY, file=path
         ) from None
 
-    @cache  # one item can give thousands of rows
+    @lru_cache(maxsize=10_000)  # one item can give thousands of rows, which lie close together
     def values_by_judgment(id: str) -> dict[tuple[str, ...], str]:
         values = TASKS[slots[id].key.step].answers if id in slots else ()
         return {

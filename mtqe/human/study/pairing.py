@@ -19,9 +19,8 @@ from .forecast import mg_margins
 from .key import HUMAN, PANEL, Key, Sentence, find_study, key_path, read_keys
 from .names import Judges, named_judges
 from .panel_sheets import member_sheet
-from .planning import sample_size
 from .rounds import FORMATS, refuse_too_many, sheet_options, sheets_folder, write_round
-from .sampling import DomainDraw
+from .sampling import DomainDraw, sample_size
 from .verdicts import Verdicts, read_verdicts
 
 

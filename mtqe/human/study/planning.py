@@ -16,8 +16,8 @@ from .forecast import ma_margin
 from .key import ANALYSIS, HUMAN, IDEAL, RETURNED_FOLDER, Item, Key, Sentence, key_path
 from .names import Judges, Systems, named_judges, named_systems
 from .rounds import FORMATS, refuse_too_many, sheet_options, sheets_folder, write_round
-from .sampling import DomainDraw, Sample, draw_sample
-from .scripts import is_unspaced, word_count
+from .sampling import DomainDraw, Sample, draw_sample, sample_size
+from .writing_systems import is_unspaced, word_count
 
 PAPER_SENTENCES = 150
 LENGTH_BINS = ("1-10", "11-20", "21-30", "31-40", "41-50", "51+")
@@ -139,16 +139,6 @@ def plan(
         sheets_folder=str(sheets_folder(study, ANALYSIS)),
         signature=key.signature,
     )
-
-
-def sample_size(sentences: int | None, per_domain: int | None) -> int | None:
-    """Whichever of the two was given."""
-    if sentences is not None and per_domain is not None:
-        raise UsageError("the sample's size is given twice", "Use --sentences or --per-domain.")
-    size = per_domain if sentences is None else sentences
-    if size is not None and size < 1:
-        raise UsageError(f"the sample's size is {size}", "Ask for 1 sentence or more.")
-    return size
 
 
 def length_bins(sources: Sequence[str]) -> dict[str, int]:

@@ -11,7 +11,7 @@ from ...io.lines import FilePath
 from ...io.tables import Table, column_key
 from .answers import Answer, Slot, iso_time
 from .blinding import CODE_LENGTH, ID_PATTERN
-from .sampling import tidy
+from .segments import tidy
 from .sheet_tables import sheet_tables
 from .sheets import COMMENT_COLUMN, ID_COLUMN, TASKS, TIME_COLUMN
 from .spellings import parse_answer

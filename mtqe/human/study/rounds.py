@@ -10,7 +10,7 @@ from ...io.lines import FilePath, read_lines
 from .key import SEND_FOLDER, Key, key_path, key_text
 from .names import listed
 from .page import page_text
-from .sampling import segment
+from .segments import segment
 from .sheets import (
     TASKS,
     Sheet,

@@ -2,23 +2,19 @@
 
 import hashlib
 import heapq
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...errors import DataError
+from ...errors import DataError, UsageError
 from ...io.aligned import read_aligned
 from ...io.lines import FilePath, display_name
 from ..names import name_key
 from .blinding import lot
 from .key import Sentence
+from .segments import segment, tidy
 
 MAX_DOMAINS = 1_000
-MAX_SEGMENT_CHARACTERS = 15_000  # a workbook's cell holds 32,767 UTF-16 units
-_NOT_IN_XML = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
-_PLAIN_SPACE = re.compile("[ \t\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
 
 _Candidate = tuple[int, int, tuple[str, ...]]  # lot, line number, the line of each file
 
@@ -42,6 +38,16 @@ class Sample:
     blank: int
     repeated: int
     digest: str
+
+
+def sample_size(sentences: int | None, per_domain: int | None) -> int | None:
+    """Whichever of the two was given."""
+    if sentences is not None and per_domain is not None:
+        raise UsageError("the sample's size is given twice", "Use --sentences or --per-domain.")
+    size = per_domain if sentences is None else sentences
+    if size is not None and size < 1:
+        raise UsageError(f"the sample's size is {size}", "Ask for 1 sentence or more.")
+    return size
 
 
 def draw_sample(
@@ -105,24 +111,6 @@ def even_quotas(available: Mapping[str, int], total: int, seed: int) -> dict[str
             total -= 1
         open_domains = [domain for domain in open_domains if quotas[domain] < available[domain]]
     return quotas
-
-
-def segment(text: str, path: FilePath, line: int) -> str:
-    """A line as judges will see it."""
-    if len(text) > MAX_SEGMENT_CHARACTERS:
-        raise DataError(
-            f"the line is longer than a sheet's limit of {MAX_SEGMENT_CHARACTERS:,} characters",
-            "Give one sentence or paragraph a line.",
-            file=display_name(path),
-            line=line,
-        )
-    return tidy(text)
-
-
-def tidy(text: str) -> str:
-    """Even out spacing and Unicode form, which a judge cannot see but could tell a system by."""
-    spaced = _PLAIN_SPACE.sub(" ", text).strip()
-    return unicodedata.normalize("NFC", _NOT_IN_XML.sub("\ufffd", spaced))
 
 
 class _DomainLabels:

@@ -9,7 +9,7 @@ from importlib.resources import files
 from ...io.text import spreadsheet_text
 from .key import ANALYSIS, HUMAN, PANEL, Key
 from .names import file_stem
-from .scripts import directions, glyph_language
+from .writing_systems import directions, glyph_language
 
 YES, NO = "yes", "no"
 FIRST, SECOND, TIE = "1", "2", "tie"

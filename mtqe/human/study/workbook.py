@@ -10,8 +10,8 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from .scripts import directions, display_width
 from .sheets import Sheet, spreadsheet_instructions
+from .writing_systems import directions, display_width
 
 _TEXT_WIDTH, _GUIDE_WIDTH, _MAX_WIDTH = 44, 110, 255  # in digits
 _LINE_HEIGHT, _MAX_LINES = 17, 24  # in points; a row is at most 409 high

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import kruskal
 
 from mtqe.human.study import pairs
-from mtqe.human.study.scripts import directions, glyph_language
+from mtqe.human.study.writing_systems import directions, glyph_language
 
 
 def everything_in(path):
