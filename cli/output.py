@@ -1,7 +1,6 @@
 """Results to standard output or a file; everything else to standard error."""
 
 import csv
-import io
 import json
 import math
 import re
@@ -9,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import click
@@ -21,6 +21,8 @@ from mtqe.io.text import printable, spreadsheet_text
 Row = Mapping[str, Any]
 
 _NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
+# JSON lets these stand as they are, but a terminal obeys some, and others end a line.
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def chosen_format(output_format: str | None, output: str | None) -> str:
@@ -80,23 +82,30 @@ def note(message: str) -> None:
 
 def json_text(document: Any, indent: int | None = 2) -> str:
     """JSON with null for each NaN or infinity."""
-    return json.dumps(_finite(document), indent=indent, ensure_ascii=False) + "\n"
+    text = json.dumps(_finite(document), indent=indent, ensure_ascii=False)
+    return _RAW_IN_JSON.sub(lambda raw: f"\\u{ord(raw[0]):04x}", text) + "\n"
 
 
 def rows_text(rows: Sequence[Row], output_format: str, *, header: bool = True) -> str:
     """Rows with the same keys as `jsonl`, `csv` or `tsv`."""
     if output_format == "jsonl":
         return "".join(json_text(row, indent=None) for row in rows)
-    text = io.StringIO()
+    lines: list[str] = []
+    # A cell with a CR is quoted only while rows end in CRLF, so LF takes its place afterwards.
     writer = csv.writer(
-        text, delimiter="\t" if output_format == "tsv" else ",", lineterminator="\n"
+        SimpleNamespace(write=lines.append), delimiter="\t" if output_format == "tsv" else ","
     )
     if header and rows:
         writer.writerow(map(_cell, rows[0]))
     writer.writerows(map(_cell, row.values()) for row in rows)
-    if to_terminal(click.get_current_context().params.get("output")):
-        return re.sub(r"[^\t\n]+", lambda run: printable(run[0]), text.getvalue())
-    return text.getvalue()
+    text = "".join(line.removesuffix("\r\n") + "\n" for line in lines)
+    shown = to_terminal(click.get_current_context().params.get("output"))
+    return printable_lines(text) if shown else text
+
+
+def printable_lines(text: str) -> str:
+    """For a terminal: every control but tab and LF is spelt out."""
+    return re.sub(r"[^\t\n]+", lambda run: printable(run[0]), text)
 
 
 def table_text(
@@ -129,6 +138,8 @@ def table_text(
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, dict | list):
+        return json_text(value, indent=None).rstrip("\n")
     if not isinstance(value, str):
         return _finite(value)
     return value if _NUMBER.fullmatch(value) else spreadsheet_text(value)

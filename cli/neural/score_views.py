@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ import numpy as np
 
 from mtqe.errors import UsageError
 from mtqe.io.atomic import refuse_input_as_output
+from mtqe.io.cells import column_key
 from mtqe.io.text import printable
 from mtqe.neural.calibration import Intervals
 from mtqe.neural.estimates import Estimates
@@ -75,15 +77,14 @@ class ScoreView:
             }
             if marks and self._format in ("json", "jsonl"):
                 own["words"] = [asdict(mark) for mark in marks[row]]
-            if marks:
-                own["tags"] = wmt_tags(translation, marks[row])
+            if marks:  # not `tags`, which `train` and `evaluate` would take for the truth
+                own["predicted_tags"] = wmt_tags(translation, marks[row])
             cells = (
                 block.carried[row]
                 if block.carried
                 else {"src": block.sources[row], "mt": translation}
             )
-            # The input's own columns of these names are kept, under another.
-            yield own | {f"input_{key}" if key in own else key: cells[key] for key in cells}
+            yield own | dict(zip(_titles(tuple(own), tuple(cells)), cells.values(), strict=True))
 
 
 class XliffCopy:
@@ -103,6 +104,17 @@ class XliffCopy:
         scale, signature = self._model.scale, self._model.signature
         scores = zip(self._scores, scale.badness(np.array(self._scores)), strict=True)
         write_scored_copy(self._files, scores, self._output, label=scale.name, signature=signature)
+
+
+@lru_cache(maxsize=64)
+def _titles(added: tuple[str, ...], carried: tuple[str, ...]) -> list[str]:
+    """The input's titles, with `input_` before any that an added column has taken."""
+    taken, titles = {*added, *map(column_key, carried)}, list(carried)
+    for place, title in enumerate(carried):
+        if column_key(title) in added:
+            while column_key(titles[place]) in taken:
+                titles[place] = f"input_{titles[place]}"
+    return titles
 
 
 def _lines(
@@ -132,7 +144,7 @@ def _coloured(
 def overview(summary: Summary) -> str:
     histogram = summary.histogram(10)
     tallest = max(count for *_, count in histogram)
-    digits = 0 if histogram[0][1] - histogram[0][0] >= 5 else 1
+    digits = 0 if histogram[0][1] - histogram[0][0] >= 5 else 2
     bins = [
         [
             f"{low:.{digits}f} to {high:.{digits}f}",
