@@ -39,10 +39,16 @@ def word_spans(text: str) -> list[Span]:
     return [match.span() for match in WORD.finditer(text)]
 
 
+def word_count(text: str) -> int:
+    return sum(word[0].isalnum() for word in WORD.findall(text))
+
+
 def token_spans(text: str, tokens: Iterable[str]) -> list[Span]:
     """Where each of a tokeniser's tokens stands in `text`. One that it rewrote gets no width."""
     spans, position = [], 0
     for token in tokens:
+        while text[position : position + 1].isspace():
+            position += 1
         start = text.find(token, position, position + len(token) + 16)
         if start >= 0:
             position = start + len(token)

@@ -1,3 +1,4 @@
+import gzip
 import random
 
 import pytest
@@ -46,6 +47,16 @@ def test_wrong_words_are_spans_of_the_raw_translation():
     text = "Füllen Sie den Panzer, bitte sehr."
     spans = wrong_words(text, "füllen Sie den Tank, bitte.", "moses")
     assert [text[start:end] for start, end in spans] == ["Panzer", "sehr"]
+
+
+def test_words_are_found_beyond_a_long_run_of_spaces():
+    assert wrong_words("Name" + " " * 30 + "Panzer voll", "Name Tank voll", "none") == ((34, 40),)
+
+
+def test_a_compression_bomb_is_refused(mtqe, tmp_path):
+    bomb = tmp_path / "mt.gz"
+    bomb.write_bytes(gzip.compress(b"\n" * 1_000_000) * 21)
+    assert "bomb" in mtqe("neural", "hter", bomb, bomb, exit_code=1).stderr
 
 
 def test_a_segment_past_the_limit_is_refused():
