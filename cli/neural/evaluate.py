@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mtqe.io.text import printable
-
 from ..options import encoding_option, format_option, output_option
 from ..output import (
     Row,
@@ -90,6 +88,7 @@ def evaluate(
     """
     if (source or systems) and (scores or len(models) > 1 or not (source and systems)):
         raise click.UsageError("A judgments file takes --source, --system and one model.")
+    chosen = chosen_format(output_format, output)
     from mtqe import neural
     from mtqe.neural.labelled import data_files
 
@@ -101,10 +100,9 @@ def evaluate(
             from mtqe import human
             from mtqe.io.named_files import named_files
 
-            files, judged = (
-                named_files(systems),
-                human.as_gold(gold, human.ReadOptions(encoding=encoding)),
-            )
+            penalties = label.higher_is_better is False
+            reading = human.ReadOptions(lower_is_better=penalties, encoding=encoding)
+            files, judged = named_files(systems), human.as_gold(gold, reading)
             inputs += [source, *map(str, files.values())]
             result = neural.evaluate_judged(
                 loaded[0].requiring(label.name),
@@ -114,6 +112,8 @@ def evaluate(
                 encoding=encoding,
                 progress=progress,
             )
+            if result.left_out:
+                progress.say(f"Left out, for want of a --system file: {', '.join(result.left_out)}")
             rows: list[Row] = [asdict(one) for one in result.results]
             text = _judged_text(result, terminal)
         else:
@@ -129,7 +129,6 @@ def evaluate(
             )
             inputs += map(str, data_files(gold, result.label.name).values())
             rows, text = [accuracy_row(one) for one in result.results], _text(result, terminal)
-    chosen = chosen_format(output_format, output)
     with result_writer(output, inputs) as write:
         if chosen == "json":
             write(json_text(asdict(result) | {"results": rows}))
@@ -182,6 +181,4 @@ def _text(result: "Evaluation", terminal: bool) -> str:
 def _judged_text(result: "JudgedEvaluation", terminal: bool) -> str:
     rows = [[one.judgments, f"{one.count:,}", one.measure, _cell(one)] for one in result.results]
     header, title = ["judgments", "count", "measure", "95% interval"], "Agreement with the judges"
-    text = table_text(header, rows, terminal=terminal, title=title, left=(0, 2, 3))
-    left_out = printable(f"Left out, for want of a --system file: {', '.join(result.left_out)}")
-    return text + f"{left_out}\n" * bool(result.left_out)
+    return table_text(header, rows, terminal=terminal, title=title, left=(0, 2, 3))

@@ -16,7 +16,6 @@ from .languages import pair_of
 from .model import Model
 from .model_files import annotate, check_writable, copy_model, find_model, read_manifest
 from .progress import SILENT, Progress
-from .scale import Floats
 from .segments import Segment
 from .words import Risks, word_mccs
 
@@ -32,7 +31,7 @@ def best_word_threshold(segments: Sequence[Segment], risks: Sequence[Risks] | No
 
 def measured(model: Model, data: Labelled, estimates: Estimates) -> Calibration:
     """What `data` says of the model. What it cannot say is kept from the model's calibration."""
-    scores: Floats = model.scale.badness(estimates.scores)
+    scores = model.scale.badness(estimates.scores)
     truth = model.scale.badness(model.scale.converted(data.values, data.scale)).clip(0, 1)
     # A model that is tied to its languages refuses others, so its coverage needs no pair.
     tied, old = any(member.reach.sources for member in model.members), model.calibration
@@ -40,9 +39,8 @@ def measured(model: Model, data: Labelled, estimates: Estimates) -> Calibration:
     description = f"{len(truth):,} segments of {Path(data.name).name}"
     coverages = list(old.coverages if old and pair else ())  # the first that fits a pair is used
     if len(truth) >= MIN_SAMPLE:
-        coverages.insert(
-            0, Coverage((pair,) if pair else (), description, IntervalRule.fit(scores, truth))
-        )
+        new = Coverage((pair,) if pair else (), description, IntervalRule.fit(scores, truth))
+        coverages = [new, *(one for one in coverages if one.pairs != new.pairs)]
     # Were all of its error on segments to fall one way, an engine's mean would be this far off.
     bound = float(np.abs(scores - truth).mean()), f"its mean absolute error on {description}"
     engine_error = (old.engine_error, old.engine_data) if old else bound
@@ -61,9 +59,9 @@ def calibrate(
     """Write a copy of `model` whose intervals and word marks are fitted to `data`."""
     check_writable(output, overwrite)
     model = model.predicting(data.scale.name)
-    if model.scale.name != data.scale.name:
+    if not model.scale.measures_the_same(data.scale):
         raise UsageError(
-            f"the model predicts {model.scale.name}, not {data.scale.name}", "Use --label."
+            f"the model predicts {model.scale}, and the data has {data.scale}", "Use --label."
         )
     if len(data.segments) < MIN_SAMPLE:
         raise DataError(

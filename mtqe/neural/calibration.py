@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..stats.arrays import Floats
 from ..stats.conformal import IntervalRule
-from .scale import Floats, Scale
+from .scale import Scale
 
 #: Where no tags have set it. Fitted thresholds lie near this, since most words are right.
 USUAL_WORD_THRESHOLD = 0.3

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import numpy.typing as npt
 
-from .scale import Floats
+from ..stats.arrays import Bools, Floats
 from .words import Risks
 
 
@@ -19,7 +18,7 @@ class Estimates:
     """
 
     table: Floats
-    unreadable: npt.NDArray[np.bool_]
+    unreadable: Bools
     risks: list[Risks] | None = None
 
     @property

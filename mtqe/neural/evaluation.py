@@ -1,22 +1,26 @@
 """Predictions against gold labels. Scores from files need no torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import combinations
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..errors import DataError, UsageError
-from ..io.lines import FilePath, can_reread, content_suffix, display_name, read_lines
+from ..io.lines import STDIN, FilePath, display_name
+from ..io.sources import known_as, open_source, rereadable_paths
 from ..io.tables import Table, parse_number, table_from_rows
 from ..signature import signature
 from ..stats import correlation
+from ..stats.arrays import Floats
 from ..stats.correlation import Measured
 from .formats.options import InputOptions
-from .labelled import label_values, read_labelled
+from .labelled import Labelled, label_values, read_labelled
 from .progress import SILENT, Progress
-from .scale import Floats, Label, Scale
+from .scale import DA, STANDARDISED_DA, Label, Scale
 from .words import word_mccs
 
 if TYPE_CHECKING:
@@ -78,53 +82,43 @@ def evaluate(
 ) -> Evaluation:
     """`gold` is labelled data or, with `scores` alone, a file of one number a line.
 
-    Each of `scores` is a UTF-8 file of one number a line, on the gold's scale.
+    Each of `scores` is a file of one number a line, on the gold's scale.
     """
     label = (label or Label()).completed(models[0].scales if models else ())
     if not (models or scores):
         raise UsageError("there is nothing to evaluate", "Give a model or a file of scores.")
-    predicted: list[tuple[str, Floats, bool]] = []
-    mccs: dict[str, float] = {}
-    if _is_numbers(gold, encoding):
-        if models:
+    data = None
+    with _rereadable(gold) as path:
+        if not _is_numbers(path, encoding):
+            data = read_labelled(
+                path,
+                label,
+                encoding=encoding,
+                input_options=input_options,
+                post_edits_file=post_edits_file,
+                progress=progress,
+            )
+            values, scale = data.values, data.scale
+        elif models:
             raise UsageError(
-                "holds only labels, and a model needs the text", "Pass --scores.", file=gold
+                "holds only labels, and a model needs the text", "Pass --scores.", file=path
             )
-        table = _numbers_table(gold, encoding)
-        values, scale = label_values(table, label, table.numbers("score"))
-    else:
-        data = read_labelled(
-            gold,
-            label,
-            encoding=encoding,
-            input_options=input_options,
-            post_edits_file=post_edits_file,
-            progress=progress,
-        )
-        values, scale = data.values, data.scale
-        for model in models:
-            own = model.predicting(scale.name)
-            tagged = own.tags_words and any(one.errors is not None for one in data.segments)
-            found = own.estimates(data.sources, data.translations, words=tagged, progress=progress)
-            predicted.append(
-                (model.name, scale.converted(found.scores, own.scale), own.scale.name == scale.name)
-            )
-            if found.risks:
-                mccs[model.name] = word_mccs(data.segments, found.risks, [own.word_threshold])[0]
-    predicted += [(display_name(path), _read_scores(path, len(values)), True) for path in scores]
+        else:
+            table = _numbers_table(path, encoding)
+            values, scale = label_values(table, label, table.numbers("score"))
     if not np.ptp(values):
         raise DataError(
             f"every {scale.name} is the same, so nothing can follow it", file=display_name(gold)
         )
+    stored = [(display_name(path), _read_scores(path, len(values))) for path in scores]
+    predicted = [_of_model(model, data, progress) for model in models] if data else []
+    predicted += [(accuracy(name, found, values), found) for name, found in stored]
     return Evaluation(
         scale,
+        [result for result, _ in predicted],
         [
-            replace(accuracy(name, own, values, same_scale=same), mcc=mccs.get(name, np.nan))
-            for name, own, same in predicted
-        ],
-        [
-            WilliamsTest(a[0], b[0], *correlation.williams(values, a[1], b[1]))
-            for a, b in combinations(predicted, 2)
+            WilliamsTest(first.name, second.name, *correlation.williams(values, x, y))
+            for (first, x), (second, y) in combinations(predicted, 2)
         ],
         signature(
             "evaluate",
@@ -134,19 +128,49 @@ def evaluate(
     )
 
 
+def _of_model(model: "Model", data: Labelled, progress: Progress) -> tuple[Accuracy, Floats]:
+    """Its accuracy, and its scores on the scale of the data."""
+    if data.scale.name in STANDARDISED_DA:
+        model = model.predicting(DA.name)
+    model = model.predicting(data.scale.name)
+    tagged = model.tags_words and any(one.errors is not None for one in data.segments)
+    found = model.estimates(data.sources, data.translations, words=tagged, progress=progress)
+    scores = data.scale.converted(found.scores, model.scale)
+    same_scale = data.scale.measures_the_same(model.scale)
+    result = accuracy(model.name, scores, data.values, same_scale=same_scale)
+    if found.risks:
+        (mcc,) = word_mccs(data.segments, found.risks, [model.word_threshold])
+        result = replace(result, mcc=mcc)
+    return result, scores
+
+
+@contextmanager
+def _rereadable(gold: FilePath) -> Iterator[FilePath]:
+    """A pipe is copied, so that its first line can be looked at. A prefix is left as it is."""
+    if gold != STDIN and not Path(gold).is_fifo():
+        yield gold
+        return
+    with rereadable_paths([gold]) as (copy,), known_as(copy, display_name(gold)):
+        yield copy
+
+
 def _is_numbers(path: FilePath, encoding: str) -> bool:
-    if not can_reread(path) or content_suffix(path) == ".xlsx":
-        return False
     try:
-        parse_number(next(read_lines(path, encoding), ""))
-    except ValueError:
+        parse_number(next(_lines(path, encoding), ""))
+    except ValueError:  # so is a DataError, for a prefix or a workbook
         return False
     return True
 
 
+def _lines(path: FilePath, encoding: str) -> Iterator[str]:
+    """A byte-order mark is obeyed, since PowerShell's `>` writes UTF-16."""
+    with open_source(path) as source:
+        yield from (text for _, text in source.lines(source.codec(encoding)))
+
+
 def _numbers_table(path: FilePath, encoding: str) -> Table:
-    lines = list(read_lines(path, encoding))
-    table = table_from_rows(display_name(path), ["score"], enumerate(([x] for x in lines), 1))
+    rows = enumerate(([line] for line in _lines(path, encoding)), 1)
+    table = table_from_rows(display_name(path), ["score"], rows)
     # A gap would shift every later score, so only a header and the file's end may be passed over.
     gaps = np.flatnonzero(np.diff(table.frame.index) > 1)
     if len(gaps):

@@ -51,14 +51,17 @@ def evaluate_judged(
 
     Judged systems that have no file in `systems` are left out, and named.
     """
-    items = {(line, name) for rated in ratings.values() for line, name, _ in rated}
-    items |= {(line, name) for line, *names in preferences for name in names}
     columns = {name.casefold(): column for column, name in enumerate(systems, 1)}
-    left_out = sorted({name for _, name in items if name.casefold() not in columns})
+    items = {(line, name) for rated in ratings.values() for line, name, _ in rated}
+    judged = {name for _, name in items} | {name for _, *two in preferences for name in two}
+    left_out = sorted(name for name in judged if name.casefold() not in columns)
+    compared = [(line, a, b) for line, a, b in preferences if {a, b}.isdisjoint(left_out)]
+    items |= {(line, name) for line, *two in compared for name in two}
     wanted = sorted(item for item in items if item[1] not in left_out)
     if not wanted:
         raise DataError(
-            "no judged system has a file", f"Use --system NAME=FILE with: {', '.join(left_out)}."
+            "there is no judgment whose systems all have a file",
+            f"Use --system NAME=FILE with: {', '.join(left_out)}." if left_out else "",
         )
     lines = {line for line, _ in wanted}
     rows = enumerate(read_aligned([source, *systems.values()], encoding), 1)
@@ -80,9 +83,6 @@ def evaluate_judged(
             results.append(
                 Agreement(kind, measure.__name__, len(pairs), found.value, found.low, found.high)
             )
-    compared = [
-        (line, a, b) for line, a, b in preferences if {(line, a), (line, b)} <= merit.keys()
-    ]
     if compared:
         found = _same_preference(compared, merit)
         results.append(

@@ -8,9 +8,9 @@ import numpy.typing as npt
 
 from ..errors import UsageError, quoted
 from ..io.cells import column_key
+from ..stats.arrays import Floats as Floats
 
-Floats = npt.NDArray[np.float64]
-
+#: Thresholds cut badness at so many steps, which is as fine as HTER is printed.
 STEPS = 1_000_000
 
 
@@ -30,18 +30,24 @@ class Scale:
         return min(self.best, self.worst), max(self.best, self.worst)
 
     def badness(self, values: Floats) -> Floats:
-        return (values - self.best) / (self.worst - self.best)
+        # Labels that never vary span nothing. Each command has its own message for them.
+        return (values - self.best) / (self.worst - self.best or 1.0)
 
     def values(self, badness: Floats) -> Floats:
         return self.best + badness * (self.worst - self.best)
 
     def converted(self, values: Floats, origin: "Scale") -> Floats:
         """Values of `origin` on this scale. A range that was only seen in data is no measure."""
-        at_face_value = origin.name == self.name and not (origin.fixed and self.fixed)
+        at_face_value = self.measures_the_same(origin) and not (origin.fixed and self.fixed)
         return values if at_face_value else self.values(origin.badness(values))
 
+    def measures_the_same(self, other: "Scale") -> bool:
+        """Two columns that are both called `score` may yet run in opposite directions."""
+        comparable = self.higher_is_better == other.higher_is_better or (self.fixed and other.fixed)
+        return self.name == other.name and comparable
+
     def steps(self, values: Floats) -> npt.NDArray[np.int32]:
-        """Badness in millionths, so that a threshold cuts the scores as they are printed."""
+        """Badness from 0 to `STEPS`."""
         return np.asarray(np.rint(self.badness(values) * STEPS), np.int32)
 
     def check(self, value: float, name: str) -> None:
@@ -57,7 +63,7 @@ class Scale:
 
 HTER = Scale("hter", 0.0, 1.0)
 DA = Scale("da", 100.0, 0.0)
-_STANDARDISED_DA = ("da_z", "z_mean", "z_score", "zscore")
+STANDARDISED_DA = ("da_z", "z_mean", "z_score", "zscore")
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ class Label:
         """Without stated or customary bounds, those of `values`."""
         known = {HTER.name: HTER, "ter": HTER, DA.name: DA}.get(self.name)
         higher = self.higher_is_better
-        if higher is None and (known or self.name in _STANDARDISED_DA):
+        if higher is None and (known or self.name in STANDARDISED_DA):
             higher = not known or known.higher_is_better
         if higher is None:
             raise UsageError(

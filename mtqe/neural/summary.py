@@ -4,11 +4,11 @@ import heapq
 from dataclasses import dataclass, field
 
 import numpy as np
-import numpy.typing as npt
 
+from ..stats.arrays import Floats, Ints
 from .estimates import Estimates
 from .inputs import Block
-from .scale import Floats, Scale
+from .scale import Scale
 
 _BINS = 20
 _UNREADABLE_LISTED = 5
@@ -17,11 +17,11 @@ _UNREADABLE_LISTED = 5
 Bin = tuple[float, float, int]  # its two edges, and its count
 
 
-def bin_counts(scale: Scale, scores: Floats) -> npt.NDArray[np.intp]:
+def bin_counts(scale: Scale, scores: Floats) -> Ints:
     return np.histogram(scores.clip(*scale.bounds), _BINS, scale.bounds)[0]
 
 
-def histogram(scale: Scale, counts: npt.NDArray[np.intp]) -> list[Bin]:
+def histogram(scale: Scale, counts: Ints) -> list[Bin]:
     edges = np.linspace(*scale.bounds, len(counts) + 1).tolist()
     return list(zip(edges, edges[1:], counts.tolist(), strict=False))
 
@@ -45,7 +45,7 @@ class Summary:
     first_unreadable: list[int] = field(default_factory=list)
     worst: list[ScoredSegment] = field(default_factory=list)
     _total: float = 0.0
-    _counts: npt.NDArray[np.intp] = field(default_factory=lambda: np.zeros(_BINS, np.intp))
+    _counts: Ints = field(default_factory=lambda: np.zeros(_BINS, np.intp))
 
     def add(self, block: Block, estimates: Estimates) -> None:
         scores = estimates.scores

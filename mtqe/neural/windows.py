@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import numpy.typing as npt
 import regex
 
+from ..stats.arrays import Ints
 from .segments import Span
 
 #: Models learn from sentences, so longer text is read by sentence where both sides allow it.
@@ -40,7 +40,7 @@ def matching_parts(
             pending += [((a + i, b), (c + j, d)), ((a, a + i), (c, c + j))]
 
 
-def _ends(pattern: regex.Pattern[str], text: str) -> npt.NDArray[np.intp]:
+def _ends(pattern: regex.Pattern[str], text: str) -> Ints:
     text = text.rstrip()
     return np.array([end.end() for end in pattern.finditer(text) if end.end() < len(text)], np.intp)
 
