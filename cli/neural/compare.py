@@ -1,5 +1,6 @@
 """`mtqe neural compare`."""
 
+import math
 from contextlib import ExitStack
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -109,7 +110,7 @@ def _text(result: "Comparison", terminal: bool) -> str:
         [
             one.system,
             f"{one.mean:.3f}",
-            f"[{one.low:.3f}, {one.high:.3f}]",
+            "n/a" if math.isnan(one.low) else f"[{one.low:.3f}, {one.high:.3f}]",
             "-".join(map(str, sorted({one.best_rank, one.worst_rank}))),
         ]
         for one in result.systems

@@ -1,22 +1,30 @@
 """`mtqe neural filter`."""
 
+import io
 import sys
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, replace
+from typing import IO, TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
+
+from mtqe.neural.formats.options import InputOptions
 
 from ..options import encoding_option, format_option
-from ..output import json_text, note, result_writer
+from ..output import json_text, note, printable_lines, result_writer, to_terminal
 from .input_options import input_options, pe_column_option, post_edits_option
 from .launch import launched
 from .options import label_options, model_option, runtime_options
 from .progress import shown_progress
 
 if TYPE_CHECKING:
-    from mtqe.neural.formats.options import InputOptions
     from mtqe.neural.promises import Promise
     from mtqe.neural.scale import Label
+
+_OF_A_SAMPLE = ("limit", "tolerance", "higher_is_better", "label_range", "pe_column", "post_edits")
 
 
 @click.command("filter")
@@ -57,7 +65,7 @@ def filter_(
     output: str | None,
     label: "Label",
     output_format: str | None,
-    input_options: "InputOptions",
+    input_options: InputOptions,
     post_edits: str | None,
     encoding: str,
     **loading: Any,
@@ -70,11 +78,14 @@ def filter_(
     """
     if sum(rule is not None for rule in (threshold, share, sample)) != 1:
         raise click.UsageError("Give one of --threshold, --share and --sample.")
+    if not sample:
+        _refuse_options_of_a_sample()
     from mtqe import neural
     from mtqe.signature import signature
 
     # With two line files, the options on columns can only be meant for the sample.
-    own_options = type(input_options)() if sample and len(paths) == 2 else input_options
+    own_options = InputOptions() if sample and len(paths) == 2 else input_options
+    own_options = replace(own_options, pe_column=None)
     files = neural.SegmentFiles(paths, encoding, own_options) if paths or not sample else None
     to_stdout = files is not None and output in (None, "-")
     if to_stdout and output_format == "json":
@@ -101,33 +112,55 @@ def filter_(
             if files and threshold is None:
                 raise click.ClickException(f"{lines[0]} Nothing was written.")
         if files:
-            target = sys.stdout.buffer if to_stdout else str(output)
-            done = neural.filter_segments(
-                model,
-                files,
-                target,
-                threshold=threshold,
-                share=share,
-                group=group,
-                progress=progress,
-            )
+            with _standard_output(encoding) if to_stdout else nullcontext(str(output)) as target:
+                done = neural.filter_segments(
+                    model,
+                    files,
+                    target,
+                    threshold=threshold,
+                    share=share,
+                    group=group,
+                    progress=progress,
+                )
             result |= asdict(done)
-            edge = "" if done.threshold is None else f", up to a score of {done.threshold:.6g}"
+            edge = "" if done.threshold is None else f", scored {done.threshold:.8g} or better"
             lines.append(f"Kept {done.kept:,} of {done.segments:,} segments{edge}.")
     if not group.leads:
         return
+    rule = {"limit": promise.limit, "tolerance": tolerance} if sample else {"share": share}
     signed = signature(
-        "filter", model=model.short_name, label=model.scale.name, threshold=threshold, share=share
+        "filter", model=model.short_name, label=model.scale.name, threshold=threshold, **rule
     )
-    if output_format == "json" or not files:
-        with result_writer(None) as write:
-            write(
-                json_text(result | {"signature": signed})
-                if output_format == "json"
-                else f"{lines.pop()}\n"
-            )
+    with result_writer(None) as write:
+        if output_format == "json":
+            write(json_text(result | {"signature": signed}))
+        elif not files:
+            write(f"{lines.pop()}\n")
     for line in (*lines, signed):
         note(line)
+
+
+def _refuse_options_of_a_sample() -> None:
+    """Were --label-range passed over, --threshold would be read on another scale than meant."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        given = context.get_parameter_source(option.name or "") is not ParameterSource.DEFAULT
+        if given and option.name in _OF_A_SAMPLE:
+            names = "/".join(option.opts + option.secondary_opts)
+            raise click.UsageError(f"{names} goes with --sample.")
+
+
+@contextmanager
+def _standard_output(encoding: str) -> Iterator[IO[bytes]]:
+    """A pipe gets the very bytes, and a terminal gets them with their escapes spelt out."""
+    if not to_terminal(None):
+        yield sys.stdout.buffer
+        return
+    with tempfile.TemporaryFile() as held:
+        yield held
+        held.seek(0)
+        for line in io.TextIOWrapper(held, encoding, "replace"):
+            click.echo(printable_lines(line), nl=False)
 
 
 def _promised(promise: "Promise", label: str) -> str:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,16 +10,17 @@ import numpy as np
 
 from ..errors import DataError, UsageError
 from ..io.aligned import read_aligned
-from ..io.lines import FilePath
-from ..io.sources import rereadable_paths
+from ..io.lines import FilePath, display_name
+from ..io.sources import known_as, rereadable_paths
 from ..signature import signature
+from ..stats.arrays import Floats
 from ..stats.bootstrap import ALPHA, RESAMPLES, Bootstrap
 from ..stats.means import means
 from ..stats.ranking import standings
 from .inputs import SegmentFiles
 from .model import Model
 from .progress import SILENT, Progress
-from .scale import Floats, Scale
+from .scale import Scale
 from .scoring import survey
 from .segments import BLOCK_SEGMENTS
 from .summary import Bin, bin_counts, histogram
@@ -99,12 +101,16 @@ def compare(
             "the model's own error has not been measured", "Run `mtqe neural calibrate` on it."
         )
     names = list(engines)
-    with rereadable_paths([source, *engines.values()]) as paths:
+    with ExitStack() as stack:
+        given = [source, *engines.values()]
+        paths = stack.enter_context(rereadable_paths(given))
+        for path, original in zip(paths, given, strict=True):
+            stack.enter_context(known_as(path, display_name(original)))
         scores, differing = _scored(model, paths, names, examples, encoding, progress)
     if len(scores) < 2:
-        raise DataError("comparing needs at least two segments", file=source)
+        raise DataError("comparing needs at least two segments", file=display_name(source))
     error = calibration.engine_error * abs(model.scale.worst - model.scale.best)
-    systems, gaps = rank_engines(scores, names, model.scale, error, seed)
+    systems, gaps = _ranked(scores, names, model.scale, error, seed)
     winner = systems[0].system if systems[0].worst_rank == 1 else None
     signed = signature(
         "compare", model=model.short_name, label=model.scale.name, resamples=RESAMPLES, seed=seed
@@ -123,7 +129,7 @@ def compare(
     )
 
 
-def rank_engines(
+def _ranked(
     scores: Floats, names: Sequence[str], scale: Scale, error: float, seed: int
 ) -> tuple[list[Engine], list[Gap]]:
     """`scores` is [lines, engines]."""
@@ -131,21 +137,11 @@ def rank_engines(
     estimate = means(Bootstrap(len(scores), seed=seed), lines, engines, scores.ravel(), len(names))
     order = standings(estimate, lower_is_better=not scale.higher_is_better)
     pairs = order.differences
+    figures = np.column_stack([pairs.value, pairs.low, pairs.high, pairs.p_holm]).tolist()
     gaps = [
         Gap(names[better], names[worse], gap, low, high, p, p < ALPHA, p < ALPHA and gap > error)
-        for better, worse, gap, low, high, p in zip(
-            *(
-                column.tolist()
-                for column in (
-                    pairs.better,
-                    pairs.worse,
-                    pairs.value,
-                    pairs.low,
-                    pairs.high,
-                    pairs.p_holm,
-                )
-            ),
-            strict=True,
+        for better, worse, (gap, low, high, p) in zip(
+            pairs.better, pairs.worse, figures, strict=True
         )
     ]
     low, high = (end.clip(*scale.bounds).tolist() for end in estimate.interval())
@@ -173,11 +169,12 @@ def _scored(
     encoding: str,
     progress: Progress,
 ) -> tuple[Floats, list[Disagreement]]:
-    total = [
+    lengths = [
         survey(model, SegmentFiles([paths[0], path], encoding)).segments or 0 for path in paths[1:]
     ]
-    progress.start("scoring", sum(total))
-    rows, blocks = read_aligned(paths, encoding), [np.empty((0, len(names)))]
+    progress.start("scoring", sum(lengths))
+    rows = read_aligned(paths, encoding)
+    blocks: list[Floats] = [np.empty((0, len(names)))]
     differing: list[Disagreement] = []
     done = 0
     while block := list(islice(rows, 1 + BLOCK_SEGMENTS // len(names))):

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-import numpy.typing as npt
 
 from ..errors import UsageError
 from ..io.atomic import atomic_file, atomic_folder, write_errors
 from ..io.lines import FilePath
+from ..stats.arrays import Ints
 from .distributed import ALONE, Group
 from .inputs import SegmentFiles
 from .model import Model
@@ -69,6 +69,7 @@ def filter_segments(
         if halves:
             # Segments that share a unit, such as a PO entry's plurals, stay only if all do.
             result = replace(result, kept=files.split(_decisions(log, edge, at_edge), *halves)[0])
+            halves[0][0].flush()  # a stream that is full or closed must fail before the summary
     return result
 
 
@@ -94,7 +95,7 @@ def _outputs(
 
 
 def _edge(
-    scale: Scale, counts: npt.NDArray[np.int64], threshold: float | None, share: float | None
+    scale: Scale, counts: Ints, threshold: float | None, share: float | None
 ) -> tuple[Filtered, int, int]:
     """Also the worst step of badness that is kept, and how many of the segments at that step."""
     up_to = counts.cumsum()

@@ -10,6 +10,7 @@ from .labelled import Labelled
 from .model import Model
 from .progress import SILENT, Progress
 from .scale import HTER, STEPS
+from .segments import word_count
 
 _USUAL_HTER_LIMIT = 0.3
 
@@ -60,9 +61,11 @@ def find_threshold(
         if len(scores) >= needed:
             best = max(needed, len(scores) // 20)
             failing = fails[np.argsort(steps, kind="stable")[:best]].mean()
-            reason = f"even of the {best} best-scored segments, {failing:.1%} are past the limit"
+            reason = f"of the {best} best-scored segments, {failing:.1%} are past the limit"
+            if failing <= tolerance:
+                reason += ", and it takes a larger sample to prove that this is no luck"
         return Promise(*promise, reason=reason)
-    words = np.array([len(source.split()) for source in sample.sources])
+    words = np.array([word_count(source) for source in sample.sources])
     saved = float(words[steps <= found.threshold].sum() / max(1, words.sum()))
     threshold = float(model.scale.values(np.array(found.threshold / STEPS)))
     return Promise(*promise, threshold, found.accepted, found.failures, saved)

@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from scipy import stats
 
-from mtqe.neural import hter
+from mtqe.neural import Label, evaluate, hter
+from mtqe.neural.scale import Scale
 
 COMMAND = [sys.executable, "-m", "mtqe"]
 
@@ -79,6 +81,31 @@ def test_formulas_stay_text_in_a_spreadsheet(mtqe, lines_file):
     assert mtqe("neural", "score", path, path, "--format", "csv").stdout.endswith(",'=1+1,'=1+1\n")
 
 
+def test_a_cell_stays_one_cell_and_controls_no_terminal(mtqe, lines_file):
+    row = {"src": "Open\r=1+1", "mt": "Auf\x9b2J\u2028", "meta": {"seen": [True, None]}}
+    path = lines_file("a.jsonl", [json.dumps(row)])
+    table = mtqe("neural", "score", path, "--format", "csv").stdout
+    (read,) = csv.DictReader(io.StringIO(table, newline=""))
+    assert read["src"] == row["src"] and json.loads(read["meta"]) == row["meta"]
+    objects = mtqe("neural", "score", path, "--format", "jsonl").stdout
+    assert objects.isascii() and json.loads(objects)["mt"] == row["mt"]
+
+
+def test_scoring_a_scored_table_loses_no_column(mtqe, lines_file, tmp_path):
+    path = lines_file("0.tsv", ["src\tmt\tScore", "Yes.\t\t77"])
+    for turn in (1, 2):
+        mtqe("neural", "score", path, "-o", path := tmp_path / f"{turn}.tsv")
+    (row,) = csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t")
+    assert (row["score"], row["input_input_score"], row["input_Score"]) == ("1.0", "1.0", "77")
+
+
+def test_predicted_tags_are_never_taken_for_the_truth(mtqe, examples, tmp_path):
+    data, scored = examples / "post-edits.tsv", tmp_path / "scored.tsv"
+    mtqe("neural", "score", data, "--words", "-o", scored)
+    assert "predicted_tags" in scored.read_text("utf-8")
+    assert mtqe("neural", "evaluate", scored).stdout == mtqe("neural", "evaluate", data).stdout
+
+
 def test_a_terminal_gets_a_summary_in_which_text_stays_text(mtqe, lines_file, monkeypatch):
     monkeypatch.setattr(sys.modules["mtqe_cli.neural.score"], "to_terminal", lambda output: True)
     source = lines_file("a", ["Good morning.", "[bold]Press[/bold] \x1b[2Jthe key."])
@@ -87,12 +114,12 @@ def test_a_terminal_gets_a_summary_in_which_text_stays_text(mtqe, lines_file, mo
     assert shown.index("Press") < shown.index("Good morning")
 
 
-def test_a_closed_pipe_is_no_traceback(files):
+@pytest.mark.parametrize("command", [["score"], ["filter", "--share", "0.1"]])
+def test_a_closed_pipe_is_no_traceback(command, examples):
     reader, writer = os.pipe()
     os.close(reader)
-    result = subprocess.run(
-        [*COMMAND, "neural", "score", *files], stdout=writer, stderr=subprocess.PIPE
-    )
+    arguments = [*COMMAND, "neural", *command, examples / "post-edits.tsv"]
+    result = subprocess.run(arguments, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert result.stderr == b""
 
@@ -116,6 +143,36 @@ def test_evaluate_takes_models_and_files_of_scores(
     alone = json.loads(mtqe(*arguments, lines_file("gold", gold)).stdout)
     assert alone["results"] == both["results"][1:]
     assert "48 scores for 47" in mtqe(*arguments, lines_file("gold", gold[1:]), exit_code=1).stderr
+
+
+def test_evaluate_reads_numbers_from_a_pipe_and_from_powershell(mtqe, tmp_path):
+    scores = tmp_path / "scores.txt"
+    scores.write_text("0.2\r\n0.5\r\n0.4\r\n", "utf-16")
+    command = ["neural", "evaluate", "-", "--scores", scores, "--format", "json"]
+    (result,) = json.loads(mtqe(*command, stdin="0.1\n0.4\n0.3\n").stdout)["results"]
+    assert result["mae"] == pytest.approx(0.1)
+    assert "standard input, line 2" in mtqe(*command, stdin="0\nx\n1\n", exit_code=1).stderr
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_labels_that_never_vary_are_refused(mtqe, lines_file):
+    data = lines_file("a.tsv", ["src\tmt\tstars", "a\tb\t3", "c\td\t3"])
+    result = mtqe("neural", "evaluate", data, "--label", "stars", "--higher-is-better", exit_code=1)
+    assert "every stars is the same" in result.stderr
+
+
+def test_standardised_da_is_set_against_predicted_da(lines_file, embedded, post_edits):
+    z = stats.zscore(embedded.requiring("da").score(*post_edits[:2]))
+    rows = ["\t".join(map(str, row)) for row in zip(*post_edits[:2], z, strict=True)]
+    data = lines_file("z.tsv", ["src\tmt\tda_z", *rows])
+    (result,) = evaluate(data, [embedded], label=Label("da_z")).results
+    assert result.pearson.value == pytest.approx(1)
+
+
+def test_a_label_of_the_same_name_and_the_other_direction_is_turned_round():
+    merit, penalty = Scale("score", 5, 1, fixed=False), Scale("score", 0, 20, fixed=False)
+    assert penalty.converted(np.array([5.0, 1.0]), merit).tolist() == [0, 20]
+    assert not penalty.measures_the_same(merit)
 
 
 def test_evaluate_respects_the_direction_of_another_label(mtqe, lines_file, embedded, post_edits):
@@ -164,6 +221,8 @@ def test_an_xliff_copy_holds_the_scores(mtqe, examples, tmp_path):
         "score test.src test.mt --format wmt --words",
         "filter test.src test.mt -m model --label da --threshold 0.5 -o out",
         "filter --sample test --label da",
+        "filter test.src test.mt --label da --label-range 0 1 --threshold 0.7 -o out",
+        "filter test.src test.mt --share 0.5 --tolerance 0.05 -o out",
         "train test -o embedded",
         "train test -o .",
         "train test --preset paper --vocabulary-size 50 -o new",

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from mtqe import load
+from mtqe.neural import find_threshold, read_labelled
 
 
 @pytest.fixture
@@ -74,6 +75,12 @@ def test_calibrating_fits_the_intervals_and_leaves_the_scores(mtqe, sample, tmp_
     assert np.mean((new[:, 1] - 1e-6 <= truth) & (truth <= new[:, 2] + 1e-6)) == pytest.approx(
         0.9, abs=0.01
     )
+
+
+def test_calibrating_again_replaces_the_pairs_intervals(mtqe, sample, tmp_path):
+    for start in ("embedded", tmp_path / "mine"):
+        mtqe("neural", "calibrate", sample, "-m", start, "-o", tmp_path / "mine", "--overwrite")
+    assert mtqe("neural", "info", tmp_path / "mine").stdout.count("of sample.tsv") == 1
 
 
 def test_a_pair_without_labels_gets_wider_intervals(embedded):
@@ -148,6 +155,31 @@ def test_filter_finds_the_threshold_for_a_promise_or_says_that_there_is_none(
     assert "No threshold" in refusal.stderr and not (tmp_path / "b").exists()
 
 
+def test_filter_shows_a_terminal_no_escapes(mtqe, lines_file, monkeypatch):
+    monkeypatch.setattr(sys.modules["mtqe_cli.neural.filter"], "to_terminal", lambda output: True)
+    path = lines_file("a.tsv", ["src\tmt", "Yes.\tJa.\x1b]0;x\x07"])
+    assert mtqe("neural", "filter", path, "--share", 1).stdout.endswith("\tJa.\\x1b]0;x\\x07\n")
+
+
+def test_the_column_of_post_edits_is_the_samples_alone(mtqe, lines_file):
+    sample = lines_file("sample.tsv", ["src\tmt\tFinal", *["12\t12\t12"] * 100])
+    new = lines_file("new.tsv", ["src\tmt", "34\t34", "Yes.\t"])
+    result = mtqe("neural", "filter", new, "--sample", sample, "--pe-column", "Final")
+    assert result.stdout == "src\tmt\n34\t34\n" and "limit:0.3|tolerance:0.05" in result.stderr
+
+
+def test_the_saving_counts_words_in_a_script_without_spaces(lines_file, embedded):
+    rows = ["src\tmt\thter", *["12\t12\t0", "请关上门。\t\t1"] * 100]
+    promise = find_threshold(embedded, read_labelled(lines_file("sample.tsv", rows)))
+    assert (promise.passed, promise.words_saved) == (100, 1 / 5)
+
+
+def test_a_sample_that_is_only_too_small_is_called_so(lines_file, embedded):
+    rows = ["src\tmt\thter", "12\t12\t1", *["12\t12\t0"] * 99]
+    promise = find_threshold(embedded, read_labelled(lines_file("sample.tsv", rows)))
+    assert promise.threshold is None and "a larger sample" in promise.reason
+
+
 def compared(mtqe, lines_file, sources, **engines):
     files = [lines_file(f"{name}.txt", lines) for name, lines in engines.items()]
     return json.loads(
@@ -172,6 +204,26 @@ def test_compare_cannot_tell_within_noise_or_within_the_models_error(mtqe, lines
     )
     assert slightly["gaps"][0]["beyond_noise"] and slightly["winner"] is None
     assert "model's own error" in slightly["verdict"]
+
+
+def test_compare_calls_a_pipe_by_its_name_and_prints_no_nan(mtqe, lines_file):
+    command = ["neural", "compare", "-", lines_file("a", "12"), lines_file("b", "12")]
+    assert "standard input has 1" in mtqe(*command, stdin="1\n", exit_code=1).stderr
+    assert "nan" not in mtqe(*command, stdin="1\n2\n").stdout
+
+
+def test_judges_scores_may_be_penalties(mtqe, lines_file):
+    files = ["--source", lines_file("src", "123"), "--system", lines_file("a", ["1", "", "3"])]
+    judged = lines_file("j.csv", ["sentence,system,score", "1,a,0", "2,a,25", "3,a,0", "1,b,1"])
+    result = mtqe("neural", "evaluate", judged, *files, "--lower-is-better", "--format", "jsonl")
+    assert json.loads(result.stdout.splitlines()[0])["value"] == pytest.approx(1)
+    assert "for want of a --system file: b" in result.stderr
+
+
+def test_comparisons_need_the_files_of_both_systems(mtqe, lines_file):
+    files = ["--source", lines_file("src", "12"), "--system", lines_file("a", "12")]
+    judged = lines_file("j.csv", ["sentence,system,versus,winner", "1,a,b,a", "2,a,b,b"])
+    assert "NAME=FILE with: b" in mtqe("neural", "evaluate", judged, *files, exit_code=1).stderr
 
 
 def test_evaluate_takes_judgments_as_its_gold(mtqe, lines_file, texts):
