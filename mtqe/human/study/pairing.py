@@ -86,7 +86,7 @@ def pairs(
     keys = read_keys(folder)
     analysis = with_anchor_files(keys[0], reference, ideal, encoding)
     field = choose_field(analysis, systems, anchored)
-    judged = read_verdicts(sources, analysis, encoding)
+    judged = read_verdicts(sources, analysis)
 
     right = judged.all_right(field.systems)
     eligible = [s for s in analysis.sentences.values() if s.id in right and field.covers(s)]

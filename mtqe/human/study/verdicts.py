@@ -8,7 +8,6 @@ import pandas as pd
 from ...errors import DataError, quoted
 from ...io.tables import first_bytes
 from ..names import name_key
-from ..read_options import ReadOptions
 from ..reading import Source, read_judgments, source_name
 from .blinding import ID_PATTERN
 from .key import Key
@@ -33,14 +32,14 @@ class Verdicts:
         return len(set(sentences) - wrong - self.all_right(systems))
 
 
-def read_verdicts(sources: Sequence[Source], analysis: Key, encoding: str) -> Verdicts:
+def read_verdicts(sources: Sequence[Source], analysis: Key) -> Verdicts:
     for source in sources:
         _refuse_other_study(source, analysis)
     names = ", ".join(map(source_name, sources))
     known = {name_key(system): system for system in analysis.systems}
     verdicts = Verdicts(*({system: set() for system in analysis.systems} for _ in range(2)))
     try:
-        judgments, *others = read_judgments(sources, ReadOptions(encoding=encoding))
+        judgments, *others = read_judgments(sources)
     except DataError as error:
         if error.line is not None:
             raise

@@ -211,3 +211,11 @@ def test_verdicts_of_another_study_and_unknown_systems_are_refused(bench):
         panel(bench, systems="engine0,engine9")
     with pytest.raises(UsageError, match="nothing to be compared with"):
         panel(bench, systems="engine0", anchored=False)
+
+
+def test_the_encoding_of_an_anchor_is_not_that_of_the_judgments(bench):
+    bench.plan(anchors=False)
+    ideal = bench.folder / "ideal.txt"
+    ideal.write_text("Größe\n" * 40, encoding="utf-16")
+    pairs(bench.judge(), study=bench.study, ideal=ideal, encoding="utf-16", formats="csv")
+    assert "Größe" in {row["translation 1"] for row in bench.read(bench.sheets("panel")[0])}
