@@ -1,7 +1,8 @@
 """Time `mtqe human`, on one thread.
 
     python benchmarks/human_speed.py peers WMT_CSV PEER_PYTHON   # beside evalica and choix
-    python benchmarks/human_speed.py million [--only KIND]       # a million judgments, 50 systems
+    python benchmarks/human_speed.py million   # each command and its Python call, small to large
+    python benchmarks/human_speed.py shapes    # a million rows of each kind of judgment
 
 PEER_PYTHON belongs to an environment of its own, after `pip install evalica choix pandas`.
 """
@@ -9,20 +10,31 @@ PEER_PYTHON belongs to an environment of its own, after `pip install evalica cho
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-MTQE = [sys.executable, "-c", "from mtqe_cli.main import main; main()", "human"]
+HERE = Path(__file__).resolve().parent
+MTQE = [sys.executable, "-m", "mtqe", "human"]
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1"
 )
-ROWS, SYSTEMS = 1_000_000, 50
+TARGET_GROWTH = 11
+# The imports are left out of the time, or they would hide how it grows.
+CALL = """
+import time
+from mtqe.human import agreement, collect, index, pairs, plan, rank, report
+start = time.process_time()
+{call}
+print(time.process_time() - start)
+"""
 COMPUTATION = """
 import sys, time
 from mtqe.human import read_judgments
@@ -32,6 +44,50 @@ start = time.process_time()
 ranking_of(judgments, "bradley_terry")
 print(time.process_time() - start)
 """
+
+
+@dataclass(frozen=True)
+class Job:
+    """`inputs` is a kind in `human_inputs.py`. The last of the `sizes` is ten times the one before.
+
+    In `arguments` and `call`, `{half}` is half the size: the sentences of two systems or judges.
+    """
+
+    name: str
+    inputs: str
+    sizes: tuple[int, ...]
+    arguments: str
+    call: str
+
+
+TO_A_MILLION = (10, 10_000, 100_000, 1_000_000)
+SHEET_SIZES = (10, 1_000, 10_000)
+RESULT_COMMANDS = ("index", "rank", "agreement", "report")
+JOBS = [
+    *(
+        Job(name, "judgments", TO_A_MILLION, "judgments.csv", "'judgments.csv'")
+        for name in RESULT_COMMANDS
+    ),
+    Job(
+        "plan", "lines", TO_A_MILLION, "source.txt a.txt b.txt", "'source.txt', ['a.txt', 'b.txt']"
+    ),
+    Job(
+        "plan",
+        "translations",
+        SHEET_SIZES,
+        "source.txt a.txt b.txt --sentences {half} --overlap 0",
+        "'source.txt', ['a.txt', 'b.txt'], sentences={half}, overlap=0",
+    ),
+    Job(
+        "pairs",
+        "verdicts",
+        SHEET_SIZES,
+        "judgments.csv --sentences {half} --panel 2",
+        "'judgments.csv', sentences={half}, panel=2",
+    ),
+    Job("collect", "answers", TO_A_MILLION[:3], "-o judgments.csv", "output='judgments.csv'"),
+]
+SHAPES = ("judgments", "own sentences", "ranks of 5", "ranks of 50", "DA", "MQM")
 
 
 @dataclass(frozen=True)
@@ -45,11 +101,15 @@ class Run:
         return f"{self.wall:6.2f} s wall {self.cpu:6.2f} s CPU {self.megabytes:6.0f} MB"
 
 
-def run(*command: object) -> Run:
+def run(*command: object, cwd: Path | None = None) -> Run:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=errors, env=os.environ | ONE_THREAD
+            list(map(str, command)),
+            stdout=output,
+            stderr=errors,
+            cwd=cwd,
+            env=os.environ | ONE_THREAD,
         )
         _, status, usage = os.wait4(process.pid, 0)
         wall, process.returncode = time.perf_counter() - start, status
@@ -62,7 +122,7 @@ def run(*command: object) -> Run:
 
 
 def peers(path: str, python: str) -> None:
-    script = Path(__file__).with_name("human_peers.py")
+    script = HERE / "human_peers.py"
     command = [*MTQE, "rank", path, "--method", "bradley-terry", "--format", "json"]
     ours = min((run(*command) for _ in range(3)), key=lambda each: each.cpu)
     computed = min(float(run(sys.executable, "-c", COMPUTATION, path).output) for _ in range(3))
@@ -82,79 +142,91 @@ def peers(path: str, python: str) -> None:
         print(f"scores agree with {name}'s, up to a constant, within {max(gaps) - min(gaps):.0e}")
 
 
-def write_million(kind: str, path: str) -> None:
-    """In a process of its own, since a child starts with its parent's peak memory."""
-    import numpy as np
-    import pandas as pd
-
-    random = np.random.default_rng(1)
-    names, merit = np.array([f"system-{n}" for n in range(SYSTEMS)]), np.linspace(1, -1, SYSTEMS)
-    row = np.arange(ROWS)
-    sentence, system = row // SYSTEMS, row % SYSTEMS
-    judge = "judge" + random.integers(200, size=ROWS).astype(str).astype(object)
-    seen = merit[system] + random.normal(size=ROWS)
-    table: dict[str, Any] = {"sentence": sentence, "judge": judge, "system": names[system]}
-    if kind in ("judgments", "own sentences"):
-        is_verdict = row < ROWS // 5
-        versus = (system + random.integers(1, SYSTEMS, size=ROWS)) % SYSTEMS
-        winner = np.where(seen > merit[versus], system, versus)
-        sentence = np.where(is_verdict, sentence, random.integers(20_000, size=ROWS))
-        table |= {
-            "sentence": row if kind == "own sentences" else sentence,
-            "correct": np.where(is_verdict, (seen > -3).astype(int).astype(str), ""),
-            "versus": np.where(is_verdict, "", names[versus]),
-            "winner": np.where(is_verdict, "", names[winner]),
-        }
-        table["domain"] = table["sentence"] % 5
-    elif kind.startswith("ranks"):
-        size = int(kind.split()[-1])
-        screen = row // size
-        system = np.argsort(random.random((ROWS // SYSTEMS, SYSTEMS))).ravel()
-        seen = (merit[system] + random.normal(size=ROWS)).reshape(-1, size)
-        table = {
-            "sentence": screen // 10,
-            "judge": screen % 10,
-            "system": names[system],
-            "rank": 1 + np.argsort(np.argsort(-seen)).ravel(),
-        }
-    elif kind == "DA":
-        table |= {"type": "SYSTEM", "score": np.clip(70 + 15 * seen, 0, 100).astype(int)}
-    else:
-        severity = np.array(["Major", "Minor", "No-error"])[np.digitize(seen, [-2.5, -0.5])]
-        table |= {
-            "source": "A sentence of the usual length. " * 4 + sentence.astype(str).astype(object),
-            "target": "Eine Übersetzung dieses Satzes. " * 4 + row.astype(str).astype(object),
-            "category": "Accuracy/Mistranslation",
-            "severity": severity,
-        }
-    pd.DataFrame(table).to_csv(path, index=False)
+@contextmanager
+def inputs(kind: str, size: int) -> Iterator[Path]:
+    """Written by a process of its own, since a child starts with its parent's peak memory."""
+    with tempfile.TemporaryDirectory() as folder:
+        run(sys.executable, HERE / "human_inputs.py", kind, size, cwd=Path(folder))
+        yield Path(folder)
 
 
-def million(only: str | None) -> None:
-    kinds = ["judgments", "own sentences", "ranks of 5", "ranks of 50", "DA", "MQM"]
-    for kind in [only] if only else kinds:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "judgments.csv"
-            run(sys.executable, __file__, "write", kind, path)
-            for command in ("index", "rank", "agreement", "report")[kind == "DA" :]:
-                print(f"{kind:14} {command:10} {run(*MTQE, command, path)}", flush=True)
+def run_on_copy(folder: Path, *command: object) -> Run:
+    """`plan`, `pairs` and `collect` would find what the run before them wrote."""
+    with tempfile.TemporaryDirectory() as copy:
+        shutil.copytree(folder, copy, copy_function=os.link, dirs_exist_ok=True)
+        return run(*command, cwd=Path(copy))
+
+
+def measure(job: Job, size: int, folder: Path) -> list[tuple[float, float]]:
+    """The CPU seconds and the megabytes of the command, then of the Python call."""
+    arguments, call = (text.format(half=size // 2) for text in (job.arguments, job.call))
+    whole = run_on_copy(folder, *MTQE, job.name, *arguments.split())
+    called = run_on_copy(folder, sys.executable, "-c", CALL.format(call=f"{job.name}({call})"))
+    return [(whole.cpu, whole.megabytes), (float(called.output), called.megabytes)]
+
+
+def million(shrink: int) -> None:
+    header("command", "size", "whole command", "Python call", "growth from a tenth")
+    for (kind, sizes), group in groupby(JOBS, key=lambda job: (job.inputs, job.sizes)):
+        found = {job: {} for job in group}
+        for size in dict.fromkeys(max(size // shrink, 10) for size in sizes):
+            with inputs(kind, size) as folder:
+                for job, by_size in found.items():
+                    by_size[size] = measure(job, size, folder)
+        for job, by_size in found.items():
+            for size, both in by_size.items():
+                tenth = zip(both, by_size.get(size // 10, []), strict=False)
+                growths = ", ".join(growth(now[0], before[0]) for now, before in tenth)
+                row(f"`{job.name}`", f"{size:,} {kind}", *(cost(*each) for each in both), growths)
+
+
+def shapes(shrink: int) -> None:
+    header("rows", *(f"`{name}`" for name in RESULT_COMMANDS))
+    for kind in SHAPES:
+        cells = []
+        with inputs(kind, TO_A_MILLION[-1] // shrink) as folder:
+            for name in RESULT_COMMANDS:
+                if (kind, name) == ("DA", "index"):  # scores give no index
+                    cells.append("")
+                    continue
+                whole = run(*MTQE, name, "judgments.csv", cwd=folder)
+                cells.append(cost(whole.cpu, whole.megabytes))
+        row(kind, *cells)
+
+
+def cost(seconds: float, megabytes: float) -> str:
+    return f"{seconds:.2f} s, {megabytes:.0f} MB"
+
+
+def growth(seconds: float, at_a_tenth: float) -> str:
+    times = seconds / at_a_tenth
+    return f"{times:.1f}" + (f" (over {TARGET_GROWTH})" if times > TARGET_GROWTH else "")
+
+
+def header(*titles: str) -> None:
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    jobs = parser.add_subparsers(required=True)
-    functions: list[tuple[str, Callable[..., None], list[str]]] = [
-        ("peers", peers, ["path", "python"]),
-        ("million", million, ["--only"]),
-        ("write", write_million, ["kind", "path"]),
-    ]
-    for name, function, arguments in functions:
-        job = jobs.add_parser(name)
-        job.set_defaults(function=function)
-        for argument in arguments:
-            job.add_argument(argument)
+    parts = parser.add_subparsers(required=True)
+    for function in (peers, million, shapes):
+        part = parts.add_parser(function.__name__)
+        part.set_defaults(function=function)
+        if function is peers:
+            part.add_argument("path")
+            part.add_argument("python")
+        else:
+            part.add_argument(
+                "--shrink", type=int, choices=[1, 10, 100], default=1, help="divide the sizes"
+            )
     given = vars(parser.parse_args())
     given.pop("function")(**given)
 
