@@ -1,24 +1,23 @@
 """The one file opener, and text split into lines on LF alone."""
 
 import codecs
-import gzip
 import io
-import lzma
 import os
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import cast
 
-from ..errors import DataError, UsageError, quoted
+from ..errors import DataError
+from .encodings import choose_codec, not_text, undecodable
+from .unpacking import DAMAGE, unpacked
 
 FilePath = str | os.PathLike[str]
 
 STDIN = "-"
 MAX_LINE_CHARACTERS = 1_000_000
-_BLOCK_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 16
 
 
 def display_name(path: FilePath) -> str:
@@ -34,21 +33,6 @@ def can_reread(path: FilePath) -> bool:
     return path != STDIN and Path(path).is_file()
 
 
-def unknown_encoding(encoding: str) -> UsageError:
-    return UsageError(
-        f"unknown encoding {quoted(encoding)}", "Name one such as utf-16, cp1252 or gb18030."
-    )
-
-
-def not_text(name: str, encoding: str, line: int) -> DataError:
-    return DataError(
-        f"this is not {encoding.upper()} text",
-        "Save it as UTF-8, or name its encoding with --encoding (such as cp1252 or utf-16).",
-        file=name,
-        line=line,
-    )
-
-
 def line_too_long(name: str, line: int) -> DataError:
     return DataError(
         f"the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters",
@@ -59,63 +43,60 @@ def line_too_long(name: str, line: int) -> DataError:
 
 
 @contextmanager
-def open_bytes(path: FilePath) -> Iterator[io.BufferedIOBase]:
-    """Open a file, a `.gz` or `.xz` file, or `-`. Failures to read become a DataError."""
+def open_bytes(path: FilePath) -> Iterator[io.BufferedReader]:
+    """Open a file or `-`, unpacking any gzip or xz. Failures to read become a DataError."""
+    name = display_name(path)
     try:
-        if path == STDIN:
-            yield cast(io.BufferedIOBase, sys.stdin.buffer)
-            return
-        suffix = Path(path).suffix.lower()
-        opener = gzip.open if suffix == ".gz" else lzma.open if suffix == ".xz" else open
-        with opener(path, "rb") as stream:
-            yield cast(io.BufferedIOBase, stream)
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream:
+            yield unpacked(name, cast(io.BufferedIOBase, stream))
+    except DAMAGE as error:
         raise DataError(
-            f"the compressed data is damaged ({error})", "Copy or compress it again.", file=path
+            f"the compressed data is damaged ({error})", "Copy or compress it again.", file=name
         ) from None
     except OSError as error:
         raise DataError(
-            f"cannot be read ({error.strerror})", "Check the path.", file=display_name(path)
+            f"cannot be read ({error.strerror})", "Check the path.", file=name
         ) from None
 
 
 def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
     """Stream the lines of a file, without a BOM or line ends. Only LF ends a line."""
-    name, done, rest = display_name(path), 0, ""
-    for text in _decoded_blocks(path, encoding):
-        lines = (rest + text).split("\n")
+    name = display_name(path)
+    with open_bytes(path) as stream:
+        for _, lines in line_blocks(name, stream, choose_codec(name, stream.peek(), encoding)):
+            yield from map(bare_line, lines)
+
+
+def bare_line(line: str) -> str:
+    """Files that were joined have a byte-order mark at the start of each."""
+    return line.rstrip("\r").lstrip("\ufeff")
+
+
+def line_blocks(
+    name: str, stream: io.BufferedIOBase, codec: str, end: str = "\n"
+) -> Iterator[tuple[bytes, list[str]]]:
+    """Each block of bytes, with the lines that end in it, less their `end`.
+
+    A last line that has no `end` comes with an empty block.
+    """
+    decoder, line, rest = codecs.getincrementaldecoder(codec)(), 1, ""
+    while True:
+        block = stream.read1(_BLOCK_BYTES)
+        try:
+            text = decoder.decode(block, final=not block)
+        except UnicodeError as error:
+            raise undecodable(name, codec, line, error) from None
+        # UTF-16 and binary files can decode as UTF-8, into little but NULs.
+        if line == 1 and text.count("\0") * 4 > len(text):
+            raise not_text(name, codec, line)
+        lines = (rest + text).split(end)
         # A block is shorter than the limit, so only a line that was carried over can pass it.
         if len(lines[0]) > MAX_LINE_CHARACTERS:
-            raise line_too_long(name, done + 1)
+            raise line_too_long(name, line)
+        if not block:
+            break
         rest = lines.pop()
-        done += len(lines)
-        yield from (line.rstrip("\r").lstrip("\ufeff") for line in lines)
-    if rest := rest.lstrip("\ufeff"):
-        yield rest.rstrip("\r")
-
-
-def _decoded_blocks(path: FilePath, encoding: str) -> Iterator[str]:
-    try:
-        "".encode(encoding)  # unlike codecs.lookup, this refuses codecs such as zip and rot13
-    except LookupError:
-        raise unknown_encoding(encoding) from None
-    decoder = codecs.getincrementaldecoder(encoding)()
-    name, line = display_name(path), 1
-    with open_bytes(path) as stream:
-        while True:
-            block = stream.read1(_BLOCK_BYTES)
-            try:
-                text = decoder.decode(block, final=not block)
-            except UnicodeDecodeError as error:
-                raise not_text(
-                    name, encoding, line + error.object[: error.start].count(b"\n")
-                ) from None
-            except UnicodeError:
-                raise not_text(name, encoding, line) from None
-            # UTF-16 and binary files can decode as UTF-8, into little but NULs.
-            if line == 1 and text.count("\0") * 4 > len(text):
-                raise not_text(name, encoding, line)
-            if not block:
-                return
-            line += text.count("\n")
-            yield text
+        line += len(lines)
+        yield block, lines
+    if lines[0].lstrip("\ufeff"):
+        yield b"", lines

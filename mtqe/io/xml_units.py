@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from ..errors import DataError, quoted
+from .encodings import undecodable
 from .sources import Source
 
 MAX_DEPTH = 200
@@ -124,8 +125,7 @@ class Document:
                 yield data
             decoder.decode(b"", final=True)
         except UnicodeError as error:
-            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            raise self._source.not_text(self._codec, line + before.count(b"\n")) from None
+            raise undecodable(self._source.name, self._codec, line, error) from None
 
     def _parse(self, block: bytes, *, final: bool = False) -> None:
         try:

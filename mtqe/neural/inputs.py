@@ -8,7 +8,7 @@ from typing import IO, Any
 from ..errors import UsageError
 from ..io.aligned import read_aligned
 from ..io.lines import STDIN, FilePath, can_reread, content_suffix, display_name
-from ..io.sources import Source, known_as, open_source, refuse_bomb, rereadable_paths
+from ..io.sources import Source, known_as, open_source, rereadable_paths
 from .formats import workbook
 from .formats.options import InputOptions
 from .formats.reading import LOCALISATION_FORMATS, SUFFIXES, format_of, read_pieces
@@ -146,8 +146,6 @@ class SegmentFiles:
         return (record for piece in self._pieces() for record in piece.records)
 
     def _lines(self) -> Iterator[Record]:
-        for path in self.paths:
-            refuse_bomb(path)
         with known_as(self.paths[0], self.names[0]), known_as(self.paths[1], self.names[1]):
             for line, (source, translation) in enumerate(
                 read_aligned(self.paths, self.encoding), 1
@@ -157,8 +155,6 @@ class SegmentFiles:
     def _raw_lines(self, position: int) -> Iterator[bytes]:
         """The byte-order mark, and then each line."""
         with self.reopened(position) as source:
-            codec = source.codec(self.encoding)
             yield source.mark
-            for raw, text in source.lines(codec, cr_ends_lines=False):
-                if text or raw.decode(codec).lstrip("\ufeff"):  # a last mark alone is no line
-                    yield raw
+            for raw, _ in source.lines(source.codec(self.encoding), cr_ends_lines=False):
+                yield raw
