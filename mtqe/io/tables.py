@@ -24,10 +24,12 @@ from .cells import (
 )
 from .cells import column_key as column_key
 from .lines import (
+    MAX_LINE_CHARACTERS,
     FilePath,
     can_reread,
     content_suffix,
     display_name,
+    line_too_long,
     open_bytes,
     read_lines,
 )
@@ -151,6 +153,8 @@ def table_from_lines(
     name_columns: ColumnNamer | None = None,
 ) -> Table:
     """Blanks the `lines` as it parses them, so that a large file is not in memory twice."""
+    if len(longest := max(lines, key=len, default="")) > MAX_LINE_CHARACTERS:
+        raise line_too_long(name, lines.index(longest) + 1)
     for skipped, line in enumerate(lines[:HEADER_SEARCH_ROWS]):
         for separator in SEPARATORS:
             cells = line_cells(line, separator)

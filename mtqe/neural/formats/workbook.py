@@ -11,12 +11,10 @@ from typing import Any
 from ...errors import DataError, quoted
 from ...io.cells import HEADER_SEARCH_ROWS, NumberedRow
 from ...io.sources import Source, known_as, spooled
-from ...io.workbooks import read_sheets, workbook_errors
+from ...io.workbooks import open_workbook, read_sheets, sheet_rows
 from .layout import Layout, no_columns, under_header, without_header
 from .options import InputOptions
 from .records import Piece, Record
-
-MAX_SHEET_ROWS = 1 << 20  # Excel's own
 
 
 def pieces(source: Source, encoding: str, options: InputOptions) -> Iterator[Piece]:
@@ -32,14 +30,11 @@ def split(source: Source, options: InputOptions, half_of: Callable[[int], int]) 
     books = [openpyxl.Workbook(write_only=True) for _ in range(2)]
     with _on_disk(source) as path, warnings.catch_warnings(action="ignore"):
         title, layout, rows = _table(source.name, path, options)
-        with workbook_errors(path):
-            original = openpyxl.load_workbook(
-                io.BytesIO(path.read_bytes()), read_only=True, data_only=True
-            )
+        original = open_workbook(path)
         try:
             for sheet in original.worksheets:
                 copies = [book.create_sheet(sheet.title) for book in books]
-                for number, cells in enumerate(_cell_rows(path, sheet)):
+                for number, cells in enumerate(sheet_rows(path, sheet, values_only=False)):
                     receivers = copies
                     if sheet.title == title and number >= layout.first:
                         receivers = [copies[half_of(len(_records(layout, next(rows))))]]
@@ -94,19 +89,7 @@ def _trimmed(cells: Sequence[str]) -> Sequence[str]:
 
 
 def _records(layout: Layout, row: NumberedRow) -> Sequence[Record]:
-    if row[0] > MAX_SHEET_ROWS:  # a tiny file may claim billions, which would be read one by one
-        raise DataError(
-            f"the sheet is longer than the limit of {MAX_SHEET_ROWS:,} rows",
-            "Save it as CSV.",
-            file=layout.name,
-        )
     return layout.records(*row) if any(row[1]) else ()
-
-
-def _cell_rows(path: Path, sheet: Any) -> Iterator[Sequence[Any]]:
-    with workbook_errors(path):
-        sheet.reset_dimensions()
-        yield from sheet.iter_rows()
 
 
 def _copied(sheet: Any, cell: Any) -> Any:

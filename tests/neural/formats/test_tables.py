@@ -186,7 +186,7 @@ def test_a_workbook_is_split_with_its_types_and_other_sheets(saved, halves):
 
 
 def test_a_sheet_may_not_claim_endless_rows(saved, pairs, monkeypatch):
-    monkeypatch.setattr("mtqe.neural.formats.workbook.MAX_SHEET_ROWS", 5)
+    monkeypatch.setattr("mtqe.io.workbooks.MAX_SHEET_ROWS", 5)
     with pytest.raises(DataError, match="limit of 5 rows"):
         pairs(saved("a.xlsx", workbook([["src", "mt"], *[[]] * 5, ["a", "b"]])))
 
