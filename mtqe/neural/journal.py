@@ -10,8 +10,9 @@ from typing import IO
 import numpy as np
 import safetensors.numpy
 
-from ..io.atomic import is_stream, remove_leftovers, write_errors
+from ..io.atomic import is_stream, write_errors
 from ..io.lines import FilePath
+from ..io.partials import hidden_beside
 from .estimates import Estimates
 from .inputs import Block
 
@@ -61,10 +62,7 @@ def journal_for(output: FilePath | None, settings: str) -> Iterator[Journal | No
     if output is None or output == "-" or is_stream(output):
         yield None
         return
-    path = Path(output).resolve()
-    path = path.with_name(f".{path.name[:100]}.journal")
-    if path.exists():
-        remove_leftovers(output)
+    path = hidden_beside(Path(output).resolve(), "journal")
     with write_errors(output):
         path.touch(0o600)
         try:

@@ -1,4 +1,5 @@
 import gzip
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,42 @@ def test_a_folder_is_replaced_only_when_asked_and_only_by_a_whole_one(tmp_path):
     with atomic_folder(target, overwrite=True) as folder:
         (folder / "second").touch()
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["out", "second"]
+
+
+@pytest.mark.parametrize("failing", [1, 2])
+def test_a_folder_that_cannot_be_swapped_stays(tmp_path, monkeypatch, failing):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/old").touch()
+    calls, rename = [], Path.rename
+
+    def interrupted(path, target):
+        calls.append([found.parent.name[0] for found in tmp_path.glob("*/old")])
+        if len(calls) == failing:
+            raise KeyboardInterrupt
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", interrupted)
+    with pytest.raises(KeyboardInterrupt), atomic_folder(tmp_path / "out", overwrite=True):
+        pass
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["old", "out"]
+    assert all(initials == ["o"] for initials in calls)  # a kill would not have left it hidden
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs flock")
+def test_what_a_killed_run_left_is_removed_but_not_a_live_runs_work(tmp_path):
+    (tmp_path / ".out.0123abcd.partial").mkdir()
+    (tmp_path / ".out.notes").touch()
+    with atomic_file(tmp_path / "out") as slow:
+        write_file(tmp_path / "out", "quick")
+        slow.write(b"slow")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".out.notes", "out"]
+    assert (tmp_path / "out").read_text() == "slow"
+    with atomic_folder(tmp_path / "model", overwrite=True) as slow:
+        with atomic_folder(tmp_path / "model"):
+            pass
+        (slow / "weights").touch()
+
+
+def test_the_longest_name_can_be_written(tmp_path):
+    write_file(tmp_path / ("語" * 85), "text")
+    assert (tmp_path / ("語" * 85)).read_text() == "text"

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from ...errors import DataError
 from ...io.atomic import is_occupied, write_errors, write_file
+from ...io.partials import discard
 
 _MARK = "run.sha256"
 _LOCK = "run.lock"
@@ -40,6 +41,7 @@ def workspace(output: Path, run: object, *, overwrite: bool) -> Iterator[Path]:
                     "Repeat that command to resume it, or pass --overwrite to start again.",
                     file=folder,
                 )
+            (folder / _MARK).unlink(missing_ok=True)  # half of the old run must not be resumed
             for path in set(folder.iterdir()) - {folder / _LOCK}:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             write_file(folder / _MARK, fingerprint)
@@ -48,7 +50,7 @@ def workspace(output: Path, run: object, *, overwrite: bool) -> Iterator[Path]:
     finally:
         lock.release()
         if finished or not _has_checkpoint(folder):
-            shutil.rmtree(folder, ignore_errors=True)
+            discard(folder, output)
 
 
 def _has_checkpoint(folder: Path) -> bool:
