@@ -1,9 +1,10 @@
 """Pretrained models from Hugging Face or a folder: found, pinned, and loaded without their code."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,19 @@ def _holds(folder: Path, patterns: Sequence[str]) -> bool:
 
 
 def _is_whole(folder: Path) -> bool:
-    return all(_holds(folder, part) for part in (["config.json"], _TOKENISER_FILES, _WEIGHT_FILES))
+    parts = ["config.json"], _TOKENISER_FILES
+    return all(_holds(folder, part) for part in parts) and _has_weights(folder)
+
+
+def _has_weights(folder: Path) -> bool:
+    """Large models come in shards, of which a download that broke off leaves only some."""
+    for name in ("model.safetensors", "pytorch_model.bin"):
+        if (folder / name).is_file():
+            return True
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            shards = json.loads((folder / f"{name}.index.json").read_bytes())["weight_map"].values()
+            return all((folder / shard).is_file() for shard in set(shards))
+    return False
 
 
 def _folder_digest(folder: Path) -> str:
