@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,6 @@ from rapidfuzz import fuzz
 from ..errors import DataError, UsageError, quoted
 from ..io.aligned import read_aligned
 from ..io.lines import STDIN, FilePath, display_name
-from ..io.sources import refuse_bomb
 from ..io.tables import Table, table_from_rows
 from .columns import table_of, texts
 from .edit_rate import Tokenize, choose_tokeniser, hter, wrong_words
@@ -23,6 +23,7 @@ from .progress import SILENT, Progress
 from .scale import HTER, Floats, Label, Scale
 from .segments import Segment, Span, token_spans
 
+MIN_SEGMENTS = 10  # to learn from, and for equal labels to be no chance
 _COMPRESSIONS = ("", ".gz", ".xz")
 _TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx", ".jsonl", ".xlf", ".xliff")
 # HTER passes 1 when a post-edit is much the shorter, but not by this much.
@@ -110,6 +111,12 @@ def read_labelled(
     if left_out is not None:  # a localisation file
         edits = [list(map(as_words, side)) for side in edits]
     values, scale = label_values(table, label, _computed(table, label, edits, tokenize))
+    if len(values) >= MIN_SEGMENTS and not np.ptp(values):
+        raise DataError(
+            f"every {scale.name} is {values[0]:g}, so there is nothing to learn or measure",
+            "Check that the labels or post-edits are the right ones.",
+            file=table.name,
+        )
     errors = _tagged_errors(table, translations)
     for row, post_edit in enumerate(post_edits):
         if errors[row] is None and post_edit:
@@ -174,8 +181,6 @@ def _read(
             file=display_name(data),
         )
     options.refuse_all_but("files in WMT's layout")
-    for path in files.values():
-        refuse_bomb(path)
     rows = enumerate(read_aligned(list(files.values()), encoding), 1)
     return table_from_rows(f"{data}.*", list(files), rows), None
 
@@ -249,7 +254,8 @@ def _tagged_errors(table: Table, translations: list[str]) -> list[tuple[Span, ..
 
 
 def _refuse_swapped(table: Table, *sides: list[str]) -> None:
-    sample = list(zip(*(side[:500] for side in sides), strict=False))
+    edited = (row for row in zip(*sides, strict=False) if all(row))
+    sample = [[text[:1000] for text in row] for row in islice(edited, 500)]
     nearer_source = sum(fuzz.ratio(pe, src) > fuzz.ratio(pe, mt) for src, mt, pe in sample)
     if nearer_source > 0.7 * len(sample) > 2:
         raise DataError(

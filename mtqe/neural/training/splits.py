@@ -3,13 +3,11 @@
 import random
 from dataclasses import replace
 
-import numpy as np
-
 from ...errors import DataError
-from ..labelled import Labelled
+from ..labelled import MIN_SEGMENTS, Labelled
+from ..languages import languages_of, pair_of, translated
 from ..progress import Progress
 
-MIN_SEGMENTS = 10
 _MOST_SET_ASIDE = 1000
 
 
@@ -23,13 +21,8 @@ def split(
             "A few hundred give a real gain.",
             file=data.name,
         )
-    if not np.ptp(data.values):
-        raise DataError(
-            f"every {data.scale.name} is {data.values[0]:g}, so there is nothing to learn",
-            "Check that the labels or post-edits are the right ones.",
-            file=data.name,
-        )
     if dev is not None:
+        _refuse_opposite_directions(data, dev)
         seen = set(zip(data.sources, data.translations, strict=True))
         pairs = zip(dev.sources, dev.translations, strict=True)
         fresh = [row for row, pair in enumerate(pairs) if pair not in seen]
@@ -40,6 +33,24 @@ def split(
         if len(fresh) >= min(len(dev.segments), MIN_SEGMENTS):
             return data, _on_scale_of(data, dev.subset(fresh))
     return _set_aside(data, seed, progress)
+
+
+def _refuse_opposite_directions(data: Labelled, dev: Labelled) -> None:
+    """Training data that has both directions may be checked on either."""
+    source, _, target = (pair_of(dev.sources, dev.translations) or "").partition("-")
+    if source == target:
+        return
+    sources, targets = (
+        languages_of(data.sources),
+        languages_of(translated(data.sources, data.translations)),
+    )
+    if source in targets and target in sources and not (source in sources and target in targets):
+        raise DataError(
+            f"it is {source} to {target} and {data.name} is {target} to {source},"
+            " so src and mt seem swapped in one of them",
+            "Swap them back.",
+            file=dev.name,
+        )
 
 
 def _on_scale_of(data: Labelled, dev: Labelled) -> Labelled:
