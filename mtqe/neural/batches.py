@@ -1,7 +1,7 @@
 """Segments as subword ids, and padded batches of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -104,6 +104,14 @@ def encode(vocabulary: Vocabulary, segments: Sequence[Segment]) -> list[Example]
             tags[:-1] = overlaps(spans[row], segment.errors).any(1)
         examples.append(Example(source, target, segment.badness, tags))
     return examples
+
+
+def encode_contrasts(
+    vocabulary: Vocabulary, pairs: Iterable[tuple[Segment, Segment]]
+) -> list[Example]:
+    """The worse segment of each pair, which carries the better one."""
+    better, worse = (encode(vocabulary, side) for side in zip(*pairs, strict=True))
+    return [replace(bad, better=good) for good, bad in zip(better, worse, strict=True)]
 
 
 def overlaps(first: Sequence[Span], second: Sequence[Span]) -> npt.NDArray[np.bool_]:

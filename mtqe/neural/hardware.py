@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +19,7 @@ for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
     os.environ.setdefault(_capacity, "32")
 
 _WORTH_ONEDNN = 20_000_000  # multiplications
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _USUAL_MMAP_MAX = -1, -4, 65536  # see mallopt(3)
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -55,8 +57,29 @@ def torch_threads(count: int) -> Iterator[None]:
 
 def release_free_memory() -> None:
     """glibc keeps what batches of many sizes have freed, so a long job would slowly grow."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    _glibc("malloc_trim", 0)
+
+
+@contextmanager
+def tuned_for_training() -> Iterator[None]:
+    """Two settings that together make training on a CPU about half as fast again."""
+    # glibc hands large tensors back to the system, and each step would fault them in again.
+    _glibc("mallopt", _M_MMAP_MAX, 0)
+    _glibc("mallopt", _M_TRIM_THRESHOLD, 1 << 30)
+    # Leave to use bf16 is torch's only way to send fp32 products to oneDNN; see _OneDnnLinear.
+    products: Any = torch.backends.mkldnn
+    before, products.matmul.fp32_precision = products.matmul.fp32_precision, "bf16"
+    try:
+        yield
+    finally:
+        products.matmul.fp32_precision = before
+        _glibc("mallopt", _M_MMAP_MAX, _USUAL_MMAP_MAX)
+        release_free_memory()
+
+
+def _glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 class _OneDnnLinear(nn.Linear):

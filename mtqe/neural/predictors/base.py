@@ -55,3 +55,8 @@ def quality_vectors(output_rows: Tensor, readout: Tensor) -> Tensor:
 def attend(energies: Tensor, mask: Tensor) -> Tensor:
     """A softmax over the last dimension that gives padding no weight."""
     return energies.masked_fill(~mask, -torch.inf).softmax(-1)
+
+
+def tanh(values: Tensor) -> Tensor:
+    """The same as torch's, which goes to MKL and is four times as slow on AMD processors."""
+    return torch.sigmoid(2 * values.float()).mul(2).sub_(1)

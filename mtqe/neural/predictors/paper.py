@@ -7,7 +7,7 @@ from torch.nn import functional
 from ..batches import Batch
 from ..config import PaperConfig
 from ..recurrent import TwoWay
-from .base import Prediction, Predictor, attend, quality_vectors
+from .base import Prediction, Predictor, attend, quality_vectors, tanh
 
 
 class PaperPredictor(Predictor):
@@ -36,13 +36,14 @@ class PaperPredictor(Predictor):
             self.source_embedding(batch.source), batch.source_lengths
         )
         h = torch.cat([rightward, leftward], -1)  # [batch, m, 2 hidden]
-        keys = self.U_a(h)
+        # tanh(x) is 2 sigmoid(2x) - 1. The doubling moves out of the loop, and softmax drops the 1.
+        keys, W_a, v_a = 2 * self.U_a(h), 2 * self.W_a.weight, 2 * self.v_a.weight[0]
         # E y_{j-1}; the word before the first is a vector of zeros.
         previous = functional.pad(self.E(batch.target[:, :-1]), (0, 0, 1, 0))
-        s = torch.tanh(self.first_state(leftward[:, 0]))
+        s = tanh(self.first_state(leftward[:, 0]))
         states, contexts = [], []
         for word in previous.unbind(1):
-            energies = self.v_a(torch.tanh(self.W_a(s)[:, None] + keys))[..., 0]
+            energies = (functional.linear(s, W_a)[:, None] + keys).sigmoid_() @ v_a
             c = (attend(energies, batch.source_mask)[:, None] @ h)[:, 0]
             states.append(s)
             contexts.append(c)
@@ -53,7 +54,7 @@ class PaperPredictor(Predictor):
 
     def readout(self, s: Tensor, previous: Tensor, c: Tensor) -> Tensor:
         """Equation 2: t_j = tanh(U_o s_{j-1} + V_o E y_{j-1} + C_o c_j)."""
-        return torch.tanh(self.U_o(s) + self.V_o(previous) + self.C_o(c))
+        return tanh(self.U_o(s) + self.V_o(previous) + self.C_o(c))
 
     def word_losses(self, readout: Tensor, words: Tensor) -> Tensor:
         return functional.cross_entropy(self.W_o(readout), words, reduction="none")

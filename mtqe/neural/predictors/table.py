@@ -7,7 +7,7 @@ from torch.nn import functional
 from ..batches import Batch
 from ..config import TableConfig
 from ..recurrent import TwoWay
-from .base import Prediction, Predictor, attend, quality_vectors
+from .base import Prediction, Predictor, attend, quality_vectors, tanh
 
 # Of 16 evenly spaced levels, this spacing loses least of a normal variable (Max 1960).
 _LEVEL_SPACING = 0.3352
@@ -77,7 +77,7 @@ class TablePredictor(Predictor):
         distance = (_places(n, batch.target_lengths) - _places(m, batch.source_lengths).mT).abs()
         keys = h + source
         attention = attend(self.query(s) @ keys.mT * 0.3 - blind_by_place * distance, in_source)
-        t = torch.tanh(self.U_o(s) + self.C_o(attention @ keys))
+        t = tanh(self.U_o(s) + self.C_o(attention @ keys))
         q = quality_vectors(functional.embedding(y, self.W_o(rows)), t)
 
         # A second alignment may see y_j. All of these are [batch, n, m].

@@ -49,22 +49,21 @@ def stages(
     """`title` tells the members of an ensemble apart; they share their stage 1."""
     defaults = _defaults(member)
     chosen = options.parallel_epochs, options.frozen_epochs, options.epochs
-    epochs = [
+    parallel_epochs, frozen_epochs, joint_epochs = (
         usual if own is None else own for own, usual in zip(chosen, defaults.epochs, strict=True)
-    ]
-    if options.frozen_epochs is None and not (new_estimator or options.frozen_predictor):
-        epochs[1] = 0  # the estimator already suits this predictor
+    )
     trainable = any(p.requires_grad for p in member.network.predictor.parameters())
     if options.frozen_predictor or not trainable:
-        epochs[2] = 0
-        epochs[1] = epochs[1] or defaults.epochs[1]
+        frozen_epochs, joint_epochs = frozen_epochs or defaults.epochs[1], 0
+    elif options.frozen_epochs is None and not new_estimator:
+        frozen_epochs = 0  # the estimator already suits this predictor
     tokens = options.batch_tokens or defaults.batch_tokens
-    if shards and epochs[0]:
+    if shards and parallel_epochs:
         if not (member.network.predictor.translates and trainable):
             raise UsageError("--parallel needs a predictor that translates forwards and is trained")
         yield Stage(
             "stage 1 (predictor)",
-            epochs[0] * shards.count,
+            parallel_epochs * shards.count,
             lambda number: member.examples(shards.segments(number % shards.count)),
             member.examples(shards.segments(None)),
             losses.STAGE_1,
@@ -86,7 +85,7 @@ def stages(
     loss = losses.POOLED if pooled else losses.PAPER
     frozen = Stage(
         f"{title}stage 2 (estimator)",
-        epochs[1],
+        frozen_epochs,
         examples,
         dev,
         loss,
@@ -98,15 +97,15 @@ def stages(
     if frozen.rounds:
         yield (
             frozen
-            if epochs[2]
+            if joint_epochs
             else replace(frozen, estimator_rate=options.learning_rate or _ESTIMATOR_RATE)
         )
-    if epochs[2]:
+    if joint_epochs:
         rate = options.learning_rate or defaults.joint_rate
         yield replace(
             frozen,
             name=f"{title}stage 3 (both)",
-            rounds=epochs[2],
+            rounds=joint_epochs,
             losses=replace(loss, words=defaults.words),
             predictor_rate=rate,
             estimator_rate=max(rate, _ESTIMATOR_RATE / 3),

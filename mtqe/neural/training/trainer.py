@@ -15,8 +15,10 @@ from ...errors import DataError
 from ...io.atomic import atomic_file, write_errors
 from ..batches import Example, Rows, by_length
 from ..distributed import ALONE, Group
+from ..hardware import tuned_for_training
 from ..network import Unqe
 from ..progress import SILENT, Progress
+from .dropout import use_byte_dropout
 from .losses import Losses, batch_loss
 from .vector_cache import VectorCache
 
@@ -70,6 +72,7 @@ class Trainer:
     ) -> None:
         self.network, self.folder, self.seed = network.to(device), folder, seed
         self.device, self.bf16, self.group, self.progress = device, bf16, group, progress
+        use_byte_dropout(network)
         with write_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
         self._at = _Position()
@@ -91,7 +94,8 @@ class Trainer:
                 optimiser.load_state_dict(saved["optimiser"])
                 self.progress.say(f"Resuming {stage.name}")
         if not self._at.finished:
-            self._run_rounds(stage, optimiser)
+            with tuned_for_training():
+                self._run_rounds(stage, optimiser)
             if self._at.best_round < 0:
                 self.progress.say(
                     f"{stage.name} did not beat its starting weights on dev, and keeps them"
@@ -187,7 +191,7 @@ class Trainer:
         return sum(self.group.from_all(sum(sums))) / len(stage.dev)
 
     def _cache(self, split: str, examples: Sequence[Example]) -> VectorCache:
-        path = self.folder / f"{split}-{self.group.rank + 1}-of-{self.group.size}.vectors"
+        path = self.folder / f"cache-{split}-{self.group.rank + 1}-of-{self.group.size}.vectors"
         cache = VectorCache(path, self.network.predictor, examples)
         with self._precision():
             cache.fill(self._own(np.arange(len(examples))), self.device, self.progress)
