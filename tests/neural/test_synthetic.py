@@ -6,12 +6,13 @@ from mtqe.neural.segments import Segment
 from mtqe.neural.synthetic import contrast_pair, contrast_pairs, draw_from, varied
 from mtqe.neural.synthetic.edits import rewritten
 from mtqe.neural.synthetic.errors import ERRORS
+from mtqe.neural.synthetic.related import related_words
 
 
 @pytest.fixture(scope="module")
 def segments(post_edits):
     pairs = [*zip(post_edits[0], post_edits[2], strict=True)]
-    pairs += [("We do not meet on Monday.", "Wir treffen uns am Montag nicht.")] * 19
+    pairs += [("She will not come on Monday.", "Sie kommt am Montag nicht.")] * 19
     return [Segment(source, translation, (0.1,), ()) for source, translation in pairs]
 
 
@@ -42,3 +43,10 @@ def test_odd_text_breaks_no_generator():
     texts = ["".join(rng.choices('aB 1."%s語İ{}', k=rng.randrange(7))) for _ in range(200)]
     odd = [Segment(a, b, (0.0,), ()) for a, b in zip(texts, texts[::-1], strict=True)]
     assert len(contrast_pairs(odd, 2000, rng)) > 1000
+
+
+def test_related_words_fit_the_place_and_are_no_synonyms():
+    assert "London" in related_words("Paris")
+    assert "Verfassung" in related_words("Regierung")
+    assert {"rapidly", "fast", "quick"}.isdisjoint(related_words("quickly"))
+    assert related_words("Donaudampfschiff") == ()

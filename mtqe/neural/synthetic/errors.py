@@ -7,8 +7,9 @@ from importlib import resources
 import regex
 
 from ..segments import UNSPACED, Segment
-from .edits import Draw, rewritten, source_spoilt, spoilt, units, worsened
+from .edits import Draw, source_spoilt, spoilt, units
 from .harmless import NUMBER, random_name
+from .related import related_words
 
 Generator = Callable[[Segment, Draw], Segment | None]
 
@@ -18,7 +19,9 @@ MAJOR = 0.12
 
 _NAME = regex.compile(r"(?<=\w,? )\p{Lu}\p{Ll}{2,}|\b\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+")
 _MARKUP = regex.compile(r"</?\w+>|%(?:\d\$)?\w|\$?\{+\w+\}+")
-_AUXILIARY = regex.compile(r"\b(?:is|are|were|will|can|could|should|would|must|has been)(?= \w)")
+_CONTENT_WORD = regex.compile(
+    rf"[{UNSPACED}]{{2}}|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]{{4,}}", regex.V1
+)
 
 
 def _whole(segment: Segment, text: str) -> Segment | None:
@@ -60,11 +63,14 @@ def addition(segment: Segment, draw: Draw) -> Segment | None:
         short = count * 2 >= len(units(segment.source)) or end - start < 4
         least = max(MAJOR, count / max(1, len(units(segment.source))))
         return None if short else source_spoilt(segment, (start, end), "", least)
-    if rng.random() < 0.2:
+    if rng.random() < 0.1:
         end = len(segment.translation)
         return spoilt(segment, (end, end), " " + draw.donor.translation)
-    at = draw.span(segment.translation, 1)[0]
-    return spoilt(segment, (at, at), draw.phrase(draw.donor.translation, count) + " ", MAJOR)
+    at, end = draw.span(segment.translation, 1)
+    # Words that suit the place are harder to see than those of another sentence.
+    offers = [draw.phrase(draw.donor.translation, count)] * 3
+    offers += related_words(segment.translation[at:end])[-3:]
+    return spoilt(segment, (at, at), rng.choice(offers) + " ", MAJOR)
 
 
 def repetition(segment: Segment, draw: Draw) -> Segment | None:
@@ -91,18 +97,37 @@ def mistranslation(segment: Segment, draw: Draw) -> Segment | None:
     return spoilt(segment, (start, end), wrong, least)
 
 
+def related_word(segment: Segment, draw: Draw) -> Segment | None:
+    """A wrong word that reads well, so that only the source can show it."""
+    on_source = draw.rng.random() < 0.35
+    found = list(_CONTENT_WORD.finditer(segment.source if on_source else segment.translation))
+    match = draw.rng.choice(found) if found else None
+    if not (match and (others := related_words(match[0]))):
+        return None
+    edit = source_spoilt if on_source else spoilt
+    return edit(segment, match.span(), draw.rng.choice(others), MAJOR)
+
+
+def swapped_words(segment: Segment, draw: Draw) -> Segment | None:
+    """Who does what to whom: two names, two numbers or two words of like ending change places."""
+    text, pattern = segment.translation, draw.rng.choice([_NAME, NUMBER, _CONTENT_WORD])
+    found = list(pattern.finditer(text))
+    if len(found) < 2:
+        return None
+    offers = [sorted(draw.rng.sample(found, 2), key=lambda one: one.start()) for _ in range(3)]
+    first, second = max(offers, key=lambda pair: pair[0][0][-1] == pair[1][0][-1])
+    swapped = spoilt(segment, second.span(), first[0], MAJOR)
+    return swapped and spoilt(swapped, first.span(), second[0])
+
+
 def word_order(segment: Segment, draw: Draw) -> Segment | None:
-    start, end = draw.span(segment.translation, 2 + 2 * draw.few())
+    start, end = draw.span(segment.translation, draw.rng.choice([1 + draw.few(), 4 * draw.few()]))
     text = segment.translation[start:end]
     words = [text[a:b] for a, b in units(text)]
-    if len(words) < 3:
+    if len(words) < 2:
         return None
-    if draw.rng.random() < 0.5:
-        draw.rng.shuffle(words)
-        return spoilt(segment, (start, end), (" " if " " in text else "").join(words))
-    (a, b), *_, (c, d) = units(text)
-    swapped = spoilt(segment, (start + c, start + d), words[0], MAJOR)
-    return swapped and spoilt(swapped, (start + a, start + b), words[-1])
+    draw.rng.shuffle(words)
+    return spoilt(segment, (start, end), (" " if " " in text else "").join(words))
 
 
 def untranslated(segment: Segment, draw: Draw) -> Segment | None:
@@ -149,6 +174,7 @@ def name(segment: Segment, draw: Draw) -> Segment | None:
         return None
     match = draw.rng.choice(found)
     others = _NAME.findall(draw.donor.source if on_source else draw.donor.translation)
+    others += [word for word in related_words(match[0])[:3] if word.istitle()]
     wrong = draw.rng.choice(others) if others else random_name(draw.rng)
     if wrong in text:
         return None
@@ -174,8 +200,9 @@ def _contrasts(kind: str) -> tuple[regex.Pattern[str], dict[str, list[str]]]:
     section = regex.sub("#.*", "", text).split(f"[{kind}]")[1].split("[")[0]
     others: dict[str, list[str]] = {}
     for group in (group.split("|") for group in section.split()):
-        for word in group[:1] if kind == "negation" else group:
-            others.setdefault(word, []).extend(other for other in group if other != word)
+        for word in group[:1] if kind.endswith("negation") else group:
+            offers = (other.replace("_", " ") for other in group if other != word)
+            others.setdefault(word, []).extend(offers)
     unspaced = [word for word in others if regex.match(f"[{UNSPACED}]", word)]
     return regex.compile("|".join([*unspaced, rf"[^\W{UNSPACED}]+(?:'t)?"])), others
 
@@ -188,7 +215,8 @@ def _contrast(kind: str) -> Generator:
         found = [match for match in pattern.finditer(text) if match[0].lower() in others]
         if not found:
             return None
-        match = draw.rng.choice(found)
+        # Short words are so common that they would crowd the others out.
+        (match,) = draw.rng.choices(found, [len(one[0].encode()) ** 2 for one in found])
         wrong = draw.rng.choice(others[match[0].lower()])
         wrong = wrong.capitalize() if match[0].istitle() else wrong
         return (source_spoilt if on_source else spoilt)(segment, match.span(), wrong, CRITICAL)
@@ -197,19 +225,13 @@ def _contrast(kind: str) -> Generator:
 
 
 def negation(segment: Segment, draw: Draw) -> Segment | None:
-    if draw.rng.random() < 0.85:
-        return _contrast("negation")(segment, draw)
-    if match := _AUXILIARY.search(segment.translation):
-        added = rewritten(segment, (match.end(), match.end()), " not", wrong=True)
-        return None if " not" in segment.translation else worsened(added, CRITICAL)
-    if (match := _AUXILIARY.search(segment.source)) and " not" not in segment.source:
-        return source_spoilt(segment, (match.end(), match.end()), " not", CRITICAL)
-    return None
+    return _contrast(draw.rng.choice(["lost negation"] * 4 + ["added negation"]))(segment, draw)
 
 
 def garbled(segment: Segment, draw: Draw) -> Segment | None:
     """Several small errors at once, as a weak engine makes them."""
-    kinds = [mistranslation] * 4 + [omission, addition, word_order, misspelling, untranslated]
+    kinds = [mistranslation, related_word] * 2
+    kinds += [omission, addition, word_order, misspelling, untranslated]
     changed = segment
     for kind in draw.rng.choices(kinds, k=1 + draw.few()):
         edited = kind(changed, draw)
@@ -220,22 +242,25 @@ def garbled(segment: Segment, draw: Draw) -> Segment | None:
 
 #: Each kind, and how often it is drawn.
 ERRORS: dict[str, tuple[Generator, float]] = {
-    "unrelated": (unrelated, 1.5),
-    "copied": (copied, 1),
+    "unrelated": (unrelated, 1),
+    "copied": (copied, 0.6),
     "truncated": (truncated, 1.5),
-    "omission": (omission, 2),
-    "addition": (addition, 2),
-    "repetition": (repetition, 1),
-    "mistranslation": (mistranslation, 3),
-    "garbled": (garbled, 3),
+    "omission": (omission, 3),
+    "addition": (addition, 3.5),
+    "repetition": (repetition, 1.5),
+    "mistranslation": (mistranslation, 2),
+    "related word": (related_word, 4),
+    "garbled": (garbled, 2),
     "word order": (word_order, 1),
+    "swapped words": (swapped_words, 1.2),
     "untranslated": (untranslated, 1),
     "misspelling": (misspelling, 0.7),
-    "number": (number, 2),
+    "number": (number, 1.5),
     "name": (name, 1.5),
-    "markup": (markup, 0.6),
-    "negation": (negation, 2),
-    "antonym": (_contrast("antonym"), 2.5),
-    "date": (_contrast("date"), 0.5),
+    "markup": (markup, 0.5),
+    "negation": (negation, 2.5),
+    "antonym": (_contrast("antonym"), 3.5),
+    "gender": (_contrast("gender"), 0.7),
+    "date": (_contrast("date"), 0.6),
     "unit": (_contrast("unit"), 1),
 }
