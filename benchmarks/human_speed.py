@@ -11,15 +11,15 @@ import argparse
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+
+from measuring import Run, row, table, timed
 
 HERE = Path(__file__).resolve().parent
 MTQE = [sys.executable, "-m", "mtqe", "human"]
@@ -90,61 +90,39 @@ JOBS = [
 SHAPES = ("judgments", "own sentences", "ranks of 5", "ranks of 50", "DA", "MQM")
 
 
-@dataclass(frozen=True)
-class Run:
-    output: str
-    wall: float
-    cpu: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.wall:6.2f} s wall {self.cpu:6.2f} s CPU {self.megabytes:6.0f} MB"
-
-
 def run(*command: object, cwd: Path | None = None) -> Run:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=output,
-            stderr=errors,
-            cwd=cwd,
-            env=os.environ | ONE_THREAD,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        wall, process.returncode = time.perf_counter() - start, status
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            sys.exit(errors.read())
-        peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        return Run(output.read(), wall, usage.ru_utime + usage.ru_stime, peak)
+    return timed(command, cwd=cwd, env=ONE_THREAD)
 
 
 def peers(path: str, python: str) -> None:
     script = HERE / "human_peers.py"
     command = [*MTQE, "rank", path, "--method", "bradley-terry", "--format", "json"]
-    ours = min((run(*command) for _ in range(3)), key=lambda each: each.cpu)
+    ours = min((run(*command) for _ in range(3)), key=lambda each: each.cpu_seconds)
     computed = min(float(run(sys.executable, "-c", COMPUTATION, path).output) for _ in range(3))
     evalica = run(python, script, "evalica", path)
-    choix = min((run(python, script, "choix", path) for _ in range(3)), key=lambda each: each.cpu)
+    choix = min(
+        (run(python, script, "choix", path) for _ in range(3)), key=lambda each: each.cpu_seconds
+    )
     looped = json.loads(choix.output)["seconds"]
-    print(f"whole command  mtqe    {ours}")
-    print(f"whole command  evalica {evalica}  mtqe is {evalica.cpu / ours.cpu:.1f} times faster")
+    print(f"whole command  mtqe    {cost(ours.cpu_seconds, ours.megabytes)}")
+    theirs, ratio = (
+        cost(evalica.cpu_seconds, evalica.megabytes),
+        evalica.cpu_seconds / ours.cpu_seconds,
+    )
+    print(f"whole command  evalica {theirs}  mtqe is {ratio:.1f} times faster")
     print(f"computation    mtqe    {computed:6.3f} s CPU")
     print(
         f"computation    choix   {looped:6.3f} s CPU  mtqe is {looped / computed:.1f} times faster"
     )
     systems = json.loads(ours.output)["results"][0]["systems"]
     for name, peer in (("evalica", evalica), ("choix", choix)):
-        theirs = json.loads(peer.output)["scores"]
-        gaps = [row["bradley_terry"] - theirs[row["system"]] for row in systems]
+        scores = json.loads(peer.output)["scores"]
+        gaps = [one["bradley_terry"] - scores[one["system"]] for one in systems]
         print(f"scores agree with {name}'s, up to a constant, within {max(gaps) - min(gaps):.0e}")
 
 
 @contextmanager
 def inputs(kind: str, size: int) -> Iterator[Path]:
-    """Written by a process of its own, since a child starts with its parent's peak memory."""
     with tempfile.TemporaryDirectory() as folder:
         run(sys.executable, HERE / "human_inputs.py", kind, size, cwd=Path(folder))
         yield Path(folder)
@@ -162,11 +140,11 @@ def measure(job: Job, size: int, folder: Path) -> list[tuple[float, float]]:
     arguments, call = (text.format(half=size // 2) for text in (job.arguments, job.call))
     whole = run_on_copy(folder, *MTQE, job.name, *arguments.split())
     called = run_on_copy(folder, sys.executable, "-c", CALL.format(call=f"{job.name}({call})"))
-    return [(whole.cpu, whole.megabytes), (float(called.output), called.megabytes)]
+    return [(whole.cpu_seconds, whole.megabytes), (float(called.output), called.megabytes)]
 
 
 def million(shrink: int) -> None:
-    header("command", "size", "whole command", "Python call", "growth from a tenth")
+    table("Each command", "command", "size", "whole command", "Python call", "growth from a tenth")
     for (kind, sizes), group in groupby(JOBS, key=lambda job: (job.inputs, job.sizes)):
         found = {job: {} for job in group}
         for size in dict.fromkeys(max(size // shrink, 10) for size in sizes):
@@ -181,7 +159,7 @@ def million(shrink: int) -> None:
 
 
 def shapes(shrink: int) -> None:
-    header("rows", *(f"`{name}`" for name in RESULT_COMMANDS))
+    table("A million rows", "rows", *(f"`{name}`" for name in RESULT_COMMANDS))
     for kind in SHAPES:
         cells = []
         with inputs(kind, TO_A_MILLION[-1] // shrink) as folder:
@@ -190,7 +168,7 @@ def shapes(shrink: int) -> None:
                     cells.append("")
                     continue
                 whole = run(*MTQE, name, "judgments.csv", cwd=folder)
-                cells.append(cost(whole.cpu, whole.megabytes))
+                cells.append(cost(whole.cpu_seconds, whole.megabytes))
         row(kind, *cells)
 
 
@@ -201,15 +179,6 @@ def cost(seconds: float, megabytes: float) -> str:
 def growth(seconds: float, at_a_tenth: float) -> str:
     times = seconds / at_a_tenth
     return f"{times:.1f}" + (f" (over {TARGET_GROWTH})" if times > TARGET_GROWTH else "")
-
-
-def header(*titles: str) -> None:
-    row(*titles)
-    row(*["---"] * len(titles))
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def main() -> None:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from neural_common import MTQE, columns, result, row, table, timed, write_sides
+from measuring import row, table, timed
+from neural_common import MTQE, columns, result, write_sides
 
 import mtqe
 from mtqe.neural.recipes.mlqe_pe import PAIRS, read_split

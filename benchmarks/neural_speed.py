@@ -12,23 +12,24 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from neural_common import MTQE, columns, row, table, timed, write_sides
+from measuring import row, table, timed
+from neural_common import MTQE, columns, write_sides
 from torch.utils.flop_counter import FlopCounterMode
 
 import mtqe
 from mtqe.neural.hardware import torch_threads
 from mtqe.neural.recipes.mlqe_pe import PAIRS
 
+SIDES = ("src", "mt", "hter")
+
 
 class Bench:
     def __init__(self, arguments, folder):
         self.arguments, self.folder = arguments, folder
-        self.pairs = [
-            pair
-            for name in PAIRS
-            for pair in columns(arguments.mlqe_pe / name / "test20.tsv.xz", "src", "mt")
-        ]
-        random.Random(0).shuffle(self.pairs)
+        paths = (arguments.mlqe_pe / name / "test20.tsv.xz" for name in PAIRS)
+        self.rows = [cells for path in paths for cells in columns(path, *SIDES)]
+        random.Random(0).shuffle(self.rows)
+        self.pairs = [cells[:2] for cells in self.rows]
 
     def files(self, lines, pairs=None):
         return write_sides(self.folder / "text", islice(cycle(pairs or self.pairs), lines))
@@ -62,7 +63,7 @@ class Bench:
                 f"{run.megabytes:.0f}",
             )
 
-        for lines in (10, 10_000, 100_000, 1_000_000)[: 3 if self.arguments.quick else 4]:
+        for lines in self.sizes(10, 10_000, 100_000, 1_000_000):
             measure(f"{lines:,} lines", self.files(lines), lines)
         files = self.files(100_000)
         measure("100,000 lines, one core", files, 100_000, cores=1)
@@ -111,38 +112,81 @@ class Bench:
                 model.score([source], [translation])
         return counter.get_total_flops() / len(sample)
 
-    def others(self):
-        table("Other commands", "command", "lines", "seconds", "peak MB")
+    def edit_rate(self):
+        table("`hter`", "command", "lines", "seconds", "peak MB")
         edits = columns(self.arguments.wmt17 / "en-de/train.tsv.xz", "mt", "pe")
         sacrebleu = [Path(sys.executable).with_name("sacrebleu"), "-m", "ter", "-sl", "-b"]
-        for lines in (10, 10_000, 100_000):
+        for lines in self.sizes(10, 10_000, 100_000):
             mt, pe = self.files(lines, edits)
             self.line("`hter`", lines, [*MTQE, "hter", mt, pe])
             if lines == 10_000:
                 self.line("sacrebleu's TER", lines, [*sacrebleu, "-i", mt, "--", pe])
+
+    def others(self):
+        table("Other commands", "command", "lines", "seconds", "peak MB")
+        for lines in self.sizes(10, 10_000, 100_000):
+            options = "--share", 0.5, "-o", self.folder / f"kept-{lines}"
+            self.line("`filter`", lines, [*MTQE, "filter", *self.files(lines), *options])
+        for lines in (100, 10_000):
             source, mt = self.files(lines)
+            shortened = ([text[:-1]] for _, text in islice(cycle(self.pairs), lines))
+            (other,) = write_sides(self.folder / "other", shortened, ["txt"])
+            page = self.folder / f"{lines}.html"
             self.line(
-                "`filter --share 0.5`",
+                "`score --words`, to HTML",
                 lines,
-                [*MTQE, "filter", source, mt, "--share", 0.5, "-o", self.folder / str(lines)],
-            )
-        for lines in (10, 10_000):
-            source, mt = self.files(lines)
-            (other,) = write_sides(
-                self.folder / "other",
-                ([b[:-1]] for _, b in islice(cycle(self.pairs), lines)),
-                ["txt"],
+                [*MTQE, "score", source, mt, "--words", "-o", page],
             )
             self.line("`compare`, two engines", lines, [*MTQE, "compare", source, mt, other])
-        for lines in (10_000, 1_000_000):
-            gold, scores = self.files(
-                lines, np.random.default_rng(0).random((lines, 2)).round(6).tolist()
-            )
+            data = self.labelled("labelled", lines, self.rows)
+            self.line("`evaluate`", lines, [*MTQE, "evaluate", data])
+            output = self.folder / f"calibrated-{lines}"
+            self.line("`calibrate`", lines, [*MTQE, "calibrate", data, "-o", output])
+        for lines in (10, 100_000, 1_000_000):
+            numbers = np.random.default_rng(0).random((lines, 2)).round(6).tolist()
+            gold, scores = self.files(lines, numbers)
             self.line("`evaluate --scores`", lines, [*MTQE, "evaluate", gold, "--scores", scores])
+        self.line(
+            "`ensemble`", 0, [*MTQE, "ensemble", "embedded", output, "-o", self.folder / "two"]
+        )
+        self.line("`info`", 0, [*MTQE, "info"])
+
+    def train(self):
+        """Both train the predictor and the estimator for one epoch, on every core."""
+        settings = Path(__file__).resolve().with_name("openkiwi_peer.yaml")
+        paper = "--preset", "paper", "--frozen-epochs", 0, "--epochs", 1, "--overwrite"
+        commands = {
+            "OpenKiwi's estimator": [self.arguments.openkiwi, "train", "--config", settings],
+            "`train --preset paper`": [*MTQE, "train", *paper],
+            "`train`, fine-tuning": [*MTQE, "train", "--epochs", 1, "--overwrite"],
+        }
+        rows, sizes = columns(self.arguments.wmt17 / "en-de/train.tsv.xz", *SIDES), (100, 1100)
+        self.labelled("dev", 64, rows[::-1])
+        seconds_for = [f"seconds for {size:,}" for size in sizes]
+        table("Training", "command", *seconds_for, "further segments/s", "peak MB")
+        for name, command in commands.items():
+            runs = []
+            for size in sizes:
+                self.labelled("train", size, rows)
+                runs.append(timed(command, cwd=self.folder))
+            rate = (sizes[1] - sizes[0]) / (runs[1].seconds - runs[0].seconds)
+            row(
+                name,
+                *(f"{run.seconds:.1f}" for run in runs),
+                f"{rate:.0f}",
+                f"{runs[1].megabytes:.0f}",
+            )
+
+    def labelled(self, name, lines, rows):
+        write_sides(self.folder / name, islice(cycle(rows), lines), SIDES)
+        return self.folder / name
+
+    def sizes(self, *sizes):
+        return sizes[:-1] if self.arguments.quick else sizes
 
     def line(self, name, lines, command):
         run = timed(command)
-        row(name, f"{lines:,}", f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
+        row(name, f"{lines:,}" if lines else "", f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
 
     def accurate(self):
         peer = self.comet("FacebookAI/xlm-roberta-large", 100)
@@ -178,12 +222,12 @@ def seconds(function, *arguments):
 
 
 def main():
-    parts = ["score", "library", "others", "accurate"]
+    parts = ["score", "library", "edit_rate", "others", "train", "accurate"]
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("--mlqe-pe", "--wmt17", "--comet-python"):
+    for name in ("--mlqe-pe", "--wmt17", "--comet-python", "--openkiwi"):
         parser.add_argument(name, type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--quick", action="store_true", help="leave out the million lines")
+    parser.add_argument("--quick", action="store_true", help="leave out the largest inputs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments, Path(folder))

@@ -2,6 +2,7 @@
 MODEL ?= embedded
 PAIR ?= en-de
 OPTIONS ?=
+PYTHON_38 ?= python3.8
 
 .PHONY: embedded accurate bench bench-neural bench-human accuracy coverage
 
@@ -11,9 +12,9 @@ embedded accurate: $(VENV)/.installed-dev
 
 bench: bench-neural bench-human
 
-bench-neural: $(VENV)/.installed-dev $(WORK)/comet/.installed
+bench-neural: $(VENV)/.installed-dev $(WORK)/comet/.installed $(WORK)/openkiwi/.installed
 	$(BIN)/python benchmarks/neural_speed.py --mlqe-pe $(MLQE_PE) --wmt17 $(WMT17) \
-		--comet-python $(WORK)/comet/bin/python $(OPTIONS)
+		--comet-python $(WORK)/comet/bin/python --openkiwi $(abspath $(WORK))/openkiwi/bin/kiwi $(OPTIONS)
 
 bench-human: install $(WORK)/rankers/.installed
 	$(BIN)/python benchmarks/human_speed.py peers $(HUMAN)/wmt16/wmt16.eng-fin.csv.xz \
@@ -37,6 +38,11 @@ $(WORK)/comet/.installed:
 	$(PYTHON) -m venv $(@D)
 	sh install-torch.sh $(@D)/bin/python
 	$(@D)/bin/python -m pip install --quiet unbabel-comet 'setuptools<80'
+	touch $@
+
+$(WORK)/openkiwi/.installed:
+	$(PYTHON_38) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet torch==1.6.0 openkiwi==0.1.3
 	touch $@
 
 $(WORK)/rankers/.installed:

@@ -5,7 +5,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from neural_common import MTQE, columns, result, row, table
+from measuring import row, table
+from neural_common import MTQE, columns, result
 
 from mtqe.io.lines import read_lines
 

@@ -1,0 +1,20 @@
+# OpenKiwi's estimator and its predictor, at the sizes of mtqe's paper preset.
+model: estimator
+hidden-pred: 500
+rnn-layers-pred: 1
+embedding-sizes: 500
+hidden-est: 100
+rnn-layers-est: 1
+sentence-level: true
+predict-target: false
+sentence-ll: false
+epochs: 1
+checkpoint-save: false
+quiet: true
+output-dir: openkiwi
+train-source: train.src
+train-target: train.mt
+train-sentence-scores: train.hter
+valid-source: dev.src
+valid-target: dev.mt
+valid-sentence-scores: dev.hter
