@@ -24,3 +24,12 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
         type=click.Choice(["text", *formats], case_sensitive=False),
         help="Default: what the name of the -o file says, or else text.",
     )
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate

@@ -22,7 +22,7 @@ Row = Mapping[str, Any]
 
 _NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 # JSON lets these stand as they are, but a terminal obeys some, and others end a line.
-_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def chosen_format(output_format: str | None, output: str | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..options import encoding_option
+from ..options import encoding_option, together
 
 
 def _assignments(*names: str, metavar: str, help: str, kind: Callable[[str], Any] = str) -> Any:
@@ -73,6 +73,4 @@ def reads_judgments(command: Callable[..., None]) -> Callable[..., None]:
         reading |= {name: dict(reading[name]) for name in ("columns", "words", "weights")}
         command(options=ReadOptions(**reading), **given)
 
-    for option in reversed(_OPTIONS):
-        option(run)
-    return run
+    return together(*_OPTIONS)(run)

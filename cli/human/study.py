@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from ..options import Command, encoding_option, seed_option
-from ..output import result_writer, to_terminal
+from ..options import Command, encoding_option, seed_option, together
+from ..output import printable_lines, result_writer, to_terminal
 from . import study_output
 
 _ALL_SHEETS = "html,xlsx,csv"
@@ -36,9 +36,7 @@ def _sheet_options(command: Command) -> Command:
         seed_option,
         encoding_option,
     ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return together(*options)(command)
 
 
 def _split_formats(formats: tuple[str, ...]) -> tuple[str, bool]:
@@ -211,7 +209,7 @@ def collect(sheets: tuple[str, ...], output: str | None, **settings: Any) -> Non
     collection = study.collect(sheets, output=file, **settings)
     if file is None and (output or not to_terminal(None)):
         with result_writer(None) as write:
-            write(collection.text)
+            write(printable_lines(collection.text) if to_terminal(None) else collection.text)
     study_output.show_collection(collection, file)
 
 

@@ -9,8 +9,7 @@ import click
 
 from mtqe.neural.formats.options import FORMATS, InputOptions
 
-from ..options import Command
-from .options import together
+from ..options import Command, together
 
 _COLUMN_OPTIONS = (
     click.option(

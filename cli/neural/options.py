@@ -1,12 +1,11 @@
 """Options that several neural commands share."""
 
 import functools
-from collections.abc import Callable
 from typing import Any, cast
 
 import click
 
-from ..options import Command
+from ..options import Command, together
 
 REPORTED_ROWS = 300
 
@@ -34,15 +33,6 @@ tokenize_option = click.option(
     default="auto",
     help="How HTER splits words. auto is Moses, unless the text is already tokenised.",
 )
-
-
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 def runtime_options(command: Command) -> Command:

@@ -33,7 +33,11 @@ def appraise_xml_table(name: str, blocks: Iterable[str | bytes]) -> Table:
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if len(stack) > MAX_XML_DEPTH or parser.CurrentByteIndex > MAX_TABLE_CHARACTERS:
-            refuse("the XML is nested too deeply or is too large", "Give an export of Appraise.")
+            limits = f"{MAX_XML_DEPTH} levels and {MAX_TABLE_CHARACTERS:,} bytes"
+            refuse(
+                f"the XML is nested too deeply or is too large: the limits are {limits}",
+                "Give an export of Appraise.",
+            )
         if len(found) > MAX_ROWS:
             refuse(f"there are over {MAX_ROWS:,} ranks, which is the limit", "Split the file.")
         context = stack[-1] | _xml_context(tag, attributes, stack[-1], len(found))

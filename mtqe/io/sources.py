@@ -73,13 +73,6 @@ def open_source(path: FilePath) -> Iterator[Source]:
         yield Source(display_name(path), content_suffix(path), head, replayed(head, stream))
 
 
-def refuse_bomb(path: FilePath) -> None:
-    """Before a file is read. Opening it does the same."""
-    if can_reread(path):
-        with open_bytes(path):
-            pass
-
-
 @contextmanager
 def spooled(source: Source) -> Iterator[Path]:
     """The content in a temporary file that only this user can read."""

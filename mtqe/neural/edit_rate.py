@@ -15,7 +15,6 @@ from ..cores import usable_cores
 from ..errors import DataError
 from ..io.aligned import read_aligned
 from ..io.lines import FilePath, can_reread
-from ..io.sources import refuse_bomb
 from .segments import UNSPACED, Span, paired_texts, token_spans
 
 Tokenize = Literal["auto", "moses", "none"]
@@ -99,8 +98,6 @@ def hter_of_files(
 ) -> Iterator[tuple[list[float], Tokenize]]:
     """`hter` on files of any length, block by block, with the tokeniser that was used."""
     paths, line = (translations, post_edits), 1
-    for path in paths:
-        refuse_bomb(path)
     if all(map(can_reread, paths)):  # find any fault before the first result
         deque(read_aligned(paths, encoding), maxlen=0)
     pairs = read_aligned(paths, encoding)

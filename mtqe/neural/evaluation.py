@@ -26,6 +26,8 @@ from .words import word_mccs
 if TYPE_CHECKING:
     from .model import Model
 
+MAX_EVALUATED = 100  # every two of them get a test
+
 
 @dataclass(frozen=True)
 class Accuracy:
@@ -87,6 +89,8 @@ def evaluate(
     label = (label or Label()).completed(models[0].scales if models else ())
     if not (models or scores):
         raise UsageError("there is nothing to evaluate", "Give a model or a file of scores.")
+    if len(models) + len(scores) > MAX_EVALUATED:
+        raise UsageError(f"the limit is {MAX_EVALUATED} models and files of scores at a time")
     data = None
     with _rereadable(gold) as path:
         if not _is_numbers(path, encoding):

@@ -12,6 +12,7 @@ from ..errors import DataError, UsageError, quoted
 from ..io.aligned import read_aligned
 from ..io.lines import STDIN, FilePath, display_name
 from ..io.tables import Table, table_from_rows
+from ..stats.arrays import Floats
 from .columns import table_of, texts
 from .edit_rate import Tokenize, choose_tokeniser, hter, wrong_words
 from .formats.inline import as_words
@@ -20,7 +21,7 @@ from .formats.post_edits import with_post_edits
 from .formats.reading import LOCALISATION_FORMATS
 from .inputs import SegmentFiles
 from .progress import SILENT, Progress
-from .scale import HTER, Floats, Label, Scale
+from .scale import HTER, Label, Scale
 from .segments import Segment, Span, token_spans
 
 MIN_SEGMENTS = 10  # to learn from, and for equal labels to be no chance

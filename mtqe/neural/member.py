@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..stats.arrays import Floats
 from .batches import Batch, Example, Rows, by_length, encode
 from .languages import Reach
 from .network import Unqe
-from .scale import Floats, Scale
+from .scale import Scale
 from .segments import Segment, Span
 from .vocabulary import Ids, Vocabulary
 from .windows import SENTENCE_SUBWORDS, matching_parts

@@ -12,6 +12,7 @@ from ..cores import usable_cores
 from ..errors import DataError, UsageError, quoted
 from ..io.cells import column_key
 from ..signature import signature
+from ..stats.arrays import Floats
 from ..stats.conformal import LEVELS
 from .calibration import USUAL_WORD_THRESHOLD, Calibration, Intervals
 from .estimates import Estimates
@@ -20,7 +21,7 @@ from .hardware import release_free_memory, torch_threads
 from .languages import check_languages, check_scripts, unreadable
 from .member import Mapper, Member
 from .progress import SILENT, Progress
-from .scale import Floats, Scale
+from .scale import Scale
 from .segments import MAX_SEGMENT_CHARACTERS, block_is_full, paired_texts, too_long
 from .words import Mark, Risks, marks
 
@@ -67,7 +68,8 @@ class Model:
         remedy = "Run `mtqe neural calibrate` on a few hundred labelled segments"
         if not coverage:
             raise DataError(
-                f"this model's intervals were not measured for {pair or 'such text'}", f"{remedy}."
+                f"this model's intervals were not measured for {pair or 'such text'}",
+                f"{remedy}." if pair else f"{remedy}, or name the languages with --pair.",
             )
         claim = (
             f"The intervals cover {level}% of {coverage.data}. On other text they may cover less."

@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from ..errors import UsageError, quoted
 from ..io.cells import column_key
-from ..stats.arrays import Floats as Floats
+from ..stats.arrays import Floats
 
 #: Thresholds cut badness at so many steps, which is as fine as HTER is printed.
 STEPS = 1_000_000

@@ -162,7 +162,7 @@ def test_filter_shows_a_terminal_no_escapes(mtqe, lines_file, monkeypatch):
 
 
 def test_the_column_of_post_edits_is_the_samples_alone(mtqe, lines_file):
-    sample = lines_file("sample.tsv", ["src\tmt\tFinal", *["12\t12\t12"] * 100])
+    sample = lines_file("sample.tsv", ["src\tmt\tFinal", *["12\t12\t12"] * 200, "12\t12\t12 13"])
     new = lines_file("new.tsv", ["src\tmt", "34\t34", "Yes.\t"])
     result = mtqe("neural", "filter", new, "--sample", sample, "--pe-column", "Final")
     assert result.stdout == "src\tmt\n34\t34\n" and "limit:0.3|tolerance:0.05" in result.stderr

@@ -44,6 +44,8 @@ def marked(folder):
         "neural evaluate titles.csv TINY",
         "neural info tiny",
         "human index j.csv",
+        "human index j.csv --format json",
+        "human report j.csv -o -",
         "human rank j.csv --format csv",
         "human agreement j.csv",
         "human plan source.txt aspen.txt --domains domains.txt --dry-run",
