@@ -1,5 +1,7 @@
 """The entry point: the two groups, and errors turned into exit codes."""
 
+import atexit
+import gc
 import sys
 from typing import Any
 
@@ -39,3 +41,7 @@ class _Root(click.Group):
 @click.version_option(VERSION, prog_name="mtqe")
 def main() -> None:
     """Tell how good a machine translation is, by a model or by people."""
+    # torch and pandas make a great many objects that live to the end. Searching them for cycles,
+    # as they load and again at exit, would take a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
