@@ -185,3 +185,11 @@ def test_a_single_pair_model_refuses_other_languages(tiny_model, post_edits):
 
 def test_the_embedded_model_is_within_its_size():
     assert sum(path.stat().st_size for path in EMBEDDED_FOLDER.iterdir()) <= 40_000_000
+
+
+def test_blocks_that_overlap_in_time_keep_their_order(tiny_model, post_edits, monkeypatch):
+    sources, translations, _ = post_edits
+    expected = load(tiny_model, threads=1).score(sources, translations)
+    monkeypatch.setattr("mtqe.neural.segments.BLOCK_SEGMENTS", 5)
+    found = load(tiny_model, threads=3).score(sources, translations)
+    assert found == pytest.approx(expected, abs=1e-5)

@@ -54,7 +54,7 @@ def quality_vectors(output_rows: Tensor, readout: Tensor) -> Tensor:
 
 def attend(energies: Tensor, mask: Tensor) -> Tensor:
     """A softmax over the last dimension that gives padding no weight."""
-    return energies.masked_fill(~mask, -torch.inf).softmax(-1)
+    return (energies + torch.where(mask, 0.0, -torch.inf)).softmax(-1)
 
 
 def tanh(values: Tensor) -> Tensor:

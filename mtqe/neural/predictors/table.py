@@ -127,7 +127,7 @@ def _match(
     place = (there * steps).sum(-1)
     jump = place - functional.pad(place[:, :-1], (1, 0), value=-1.0) - 1
     features = [
-        4 * cosine.masked_fill(~other, -1).amax(-1) - 2,
+        4 * (cosine - 2 * ~other).amax(-1) - 2,
         4 * (there * cosine).sum(-1) - 2,
         4 * (there * context).sum(-1),
         (copied & other).any(-1).float(),
