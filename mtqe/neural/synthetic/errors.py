@@ -50,6 +50,9 @@ def truncated(segment: Segment, draw: Draw) -> Segment | None:
 
 def omission(segment: Segment, draw: Draw) -> Segment | None:
     count = draw.few()
+    if draw.rng.random() < 0.35:  # what the source gains, the translation has lost, and fluently
+        at, words = draw.span(segment.source, 1)[0], draw.phrase(draw.donor.source, count)
+        return source_spoilt(segment, (at, at), words + " ", MAJOR) if len(words) > 3 else None
     start, end = draw.span(segment.translation, count)
     if count * 2 >= len(units(segment.translation)) or end - start < 4:
         return None
@@ -245,7 +248,7 @@ ERRORS: dict[str, tuple[Generator, float]] = {
     "unrelated": (unrelated, 1),
     "copied": (copied, 0.6),
     "truncated": (truncated, 1.5),
-    "omission": (omission, 3),
+    "omission": (omission, 4.5),
     "addition": (addition, 3.5),
     "repetition": (repetition, 1.5),
     "mistranslation": (mistranslation, 2),
