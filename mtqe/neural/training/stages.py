@@ -28,13 +28,14 @@ class _Defaults:
     synthetic: float = 0.0
     #: Weight of stage 1's loss within stage 3, where the translations teach the domain's language.
     words: float = 0.0
+    predictor_dropout: float = 1.0
 
 
 _ESTIMATOR_RATE = 1e-3
 _PAPER = _Defaults((4, 8, 6), 1.5e-3, 5e-4, 2048)
 _TABLE = _Defaults((1, 4, 8), 1e-3, 2e-3, 1024, synthetic=0.1, words=1.5)
-_TRANSLATOR = _Defaults((1, 2, 2), 3e-4, 4e-4, 1024)
-_ENCODER = _Defaults((1, 4, 2), 0.0, 4e-5, 1024)
+_TRANSLATOR = _Defaults((1, 2, 2), 3e-4, 4e-4, 1024, predictor_dropout=0.5)
+_ENCODER = _Defaults((1, 4, 2), 0.0, 4e-5, 1024, predictor_dropout=0.5)
 
 
 def stages(
@@ -108,6 +109,7 @@ def stages(
             rounds=joint_epochs,
             losses=replace(loss, words=defaults.words),
             predictor_rate=rate,
+            predictor_dropout=defaults.predictor_dropout,
             estimator_rate=max(rate, _ESTIMATOR_RATE / 3),
         )
 

@@ -47,6 +47,9 @@ class Stage:
     predictor_rate: float
     batch_tokens: int = 2048
     patience: int | None = 3
+    #: The share of the stage in which the predictor has dropout. A transformer's vectors shift
+    #: when it is turned off, and the estimator needs time to follow.
+    predictor_dropout: float = 1.0
 
 
 @dataclass
@@ -141,6 +144,8 @@ class Trainer:
             done = (at.round + (at.batch + 0.5) / len(batches)) / stage.rounds
             for part in optimiser.param_groups:
                 part["lr"] = part["peak"] * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+            if done > stage.predictor_dropout and self.network.predictor.training:
+                self.network.predictor.eval()
             torch.manual_seed(int(seeds[at.batch]) + self.group.rank)
             loss = self._loss(stage, examples, batches[order[at.batch]], cache)
             if loss.requires_grad:
