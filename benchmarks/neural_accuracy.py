@@ -1,6 +1,7 @@
 """The accuracy of a model: on MLQE-PE, on synthetic errors, and after fine-tuning on WMT17."""
 
 import argparse
+import json
 import random
 import tempfile
 from itertools import pairwise
@@ -11,6 +12,7 @@ from measuring import row, table, timed
 from neural_common import MTQE, columns, result, write_sides
 
 import mtqe
+from mtqe.io.lines import read_lines
 from mtqe.neural.recipes.mlqe_pe import PAIRS, read_split
 from mtqe.neural.recipes.open_text import read_open_text
 from mtqe.neural.segments import Segment, word_spans
@@ -71,6 +73,38 @@ def synthetic_errors(model, corpora, size):
         row(change.__name__, f"{np.mean(scores(model, after) - scores(model, before)):+.3f}")
 
 
+def written_pairs(parallel):
+    """Edits that a language model wrote for NTREX's held-out lines, not knowing our generators.
+
+    A line of the file has the kind, the language, the place from the end of that language's NTREX
+    file (for English, the German one), and the edits. English comes from every other language.
+    """
+    news = {
+        path.parent.name[3:]: [line.split("\t") for line in read_lines(path)]
+        for path in sorted(parallel.glob("en-*/ntrex.tsv.xz"))
+    }
+    by_english, kinds = [dict(pairs) for pairs in news.values()], {}
+    for line in read_lines(Path(__file__).with_name("written_errors.jsonl")):
+        kind, language, place, edits = json.loads(line)
+        if language == "en":
+            good = news["de"][place][0]
+            sources = [other[good] for other in by_english if good in other]
+        else:
+            *sources, good = news[language][place]
+        bad = good
+        for start, end, text in reversed(edits):
+            bad = bad[:start] + text + bad[end:]
+        kinds.setdefault(kind, []).extend((Segment(x, good), Segment(x, bad)) for x in sources)
+    return kinds
+
+
+def written_errors(model, parallel, size):
+    table("One model-written error scores worse, on held-out news", "kind", "pairs", "caught")
+    for kind, pairs in written_pairs(parallel).items():
+        good, bad = zip(*random.Random(kind).sample(pairs, min(size, len(pairs))), strict=True)
+        row(kind, len(good), f"{np.mean(scores(model, bad) > scores(model, good)):.0%}")
+
+
 def fine_tuning(wmt17):
     table("Bare `train` on WMT17 en-de", "segments", "seconds", "test2016 before", "after")
     with tempfile.TemporaryDirectory() as name:
@@ -83,7 +117,7 @@ def fine_tuning(wmt17):
 
 
 def main():
-    parts = ["test20", "gross", "synthetic", "train"]
+    parts = ["test20", "gross", "synthetic", "written", "train"]
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("--mlqe-pe", "--wmt17", "--parallel"):
         parser.add_argument(name, type=Path, required=True)
@@ -116,6 +150,8 @@ def main():
         gross_errors(model, groups, arguments.size)
     if "synthetic" in arguments.only:
         synthetic_errors(model, news, arguments.size)
+    if "written" in arguments.only:
+        written_errors(model, arguments.parallel, arguments.size)
     if "train" in arguments.only:
         fine_tuning(arguments.wmt17.resolve())
 
