@@ -23,6 +23,7 @@ class TableConfig:
     form_size: int
     width: int
     kind: Literal["table"] = "table"
+    sees_repeats: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from mtqe import load
 from mtqe.neural.batches import encode_contrasts
 from mtqe.neural.hardware import tuned_for_training
 from mtqe.neural.model_files import find_model, read_members
 from mtqe.neural.predictors.base import tanh
 from mtqe.neural.progress import SILENT
+from mtqe.neural.recipes.teaching import taught
 from mtqe.neural.segments import Segment
 from mtqe.neural.synthetic import contrast_pairs
 from mtqe.neural.training.dropout import ByteDropout
@@ -53,3 +55,16 @@ def test_cached_vectors_give_the_loss_of_fresh_ones(post_edits, tmp_path):
     with torch.no_grad():
         cached = batch_loss(network, losses, chosen, cache.prediction(rows, cpu))
         torch.testing.assert_close(cached, batch_loss(network, losses, chosen), atol=1e-3, rtol=0)
+
+
+def test_a_lesson_lies_between_the_label_and_the_teachers_score(tmp_path):
+    texts = "The cat sleeps on the sofa.", "Der Hund schläft auf dem Sofa."
+    teacher = load()
+    segments = [Segment(*texts), Segment(*texts, (1.0, 1.0), ((4, 8),))]
+    unlabelled, labelled = taught(
+        teacher.members[0].vocabulary, segments, tmp_path / "c", "embedded"
+    )
+    (score,) = teacher.score(texts[:1], texts[1:])
+    assert unlabelled.badness[0] == pytest.approx(score, abs=1e-4)
+    assert labelled.badness[0] == pytest.approx(0.6 * score + 0.4, abs=1e-4)
+    assert labelled.tags - 0.6 * unlabelled.tags == pytest.approx([0, 0.4, *[0] * 7], abs=1e-4)

@@ -34,8 +34,8 @@ class TablePredictor(Predictor):
     def __init__(self, config: TableConfig) -> None:
         super().__init__()
         columns, width = config.meaning_size + config.form_size, config.width
-        self.meaning_size = config.meaning_size
-        self.target_size = 3 * width + _MATCH_FEATURES + 2
+        self.meaning_size, self.sees_repeats = config.meaning_size, config.sees_repeats
+        self.target_size = 3 * width + _MATCH_FEATURES + 2 + config.sees_repeats
         self.source_size = 2 * width + _MATCH_FEATURES
         packed = torch.empty(config.vocabulary_size, columns // 2, dtype=torch.uint8)
         self.register_buffer("table", packed)
@@ -91,8 +91,9 @@ class TablePredictor(Predictor):
         logit = q.sum(-1, keepdim=True) / 4
         target_side = [q, seen * (to_source @ h), seen, logit, attention.amax(-1, keepdim=True)]
         source_side = [h * (to_target @ seen), h]
+        repeats = [_repeats(y)] if self.sees_repeats else []
         return Prediction(
-            torch.cat([*target_side, target_match, _rarity(batch.target)[..., None]], -1),
+            torch.cat([*target_side, target_match, _rarity(batch.target)[..., None], *repeats], -1),
             torch.cat([*source_side, source_match, _rarity(batch.source)[..., None]], -1),
             t,
         )
@@ -109,6 +110,13 @@ class TablePredictor(Predictor):
 def _rarity(words: Tensor) -> Tensor:
     # XLM-R numbers its subwords from the most frequent to the least.
     return (words + 1.0).log() / 3 - 2.5
+
+
+def _repeats(words: Tensor) -> Tensor:
+    """[batch, n, 1]: how closely each subword follows the same one, which LSTMs hardly notice."""
+    steps = torch.arange(words.shape[1], device=words.device)
+    nearness = (6 / (steps[:, None] - steps + 1)).tril(-1)
+    return ((words[:, :, None] == words[:, None]) * nearness).amax(-1, keepdim=True)
 
 
 def _places(width: int, lengths: Tensor) -> Tensor:

@@ -27,12 +27,13 @@ _LANGUAGES = {
 _RECIPES: dict[str, tuple[Callable[..., Member], str, list[tuple[str, ...]]]] = {
     "embedded": (
         train_embedded,
-        "XLM-R's subwords and embeddings (MIT), and LaBSE's vectors for them (Apache-2.0)",
-        [("en-zh", "et-en"), ("en-de", "si-en")],
+        "XLM-R's subwords and embeddings (MIT), and LaBSE's vectors for them (Apache-2.0); "
+        "taught by the accurate model, also on translations by t5-small (Apache-2.0)",
+        [("en-de", "ro-en", "si-en"), ("en-zh", "et-en", "ne-en", "ru-en")],
     ),
     "accurate": (
         train_accurate,
-        "the first 16 layers of XLM-R large (MIT), frozen; 2.2 GB, downloaded on first use",
+        "the first 18 layers of XLM-R large (MIT), frozen; 2.2 GB, downloaded on first use",
         [("et-en",)],
     ),
 }

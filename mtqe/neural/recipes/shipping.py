@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...io.atomic import atomic_folder
+from ...stats.arrays import Floats
 from ...stats.conformal import IntervalRule
 from ...stats.correlation import correlation
 from ..calibrating import best_word_threshold
@@ -17,7 +18,6 @@ from ..member import Member
 from ..model import Model
 from ..model_files import Card, annotate, write_member
 from ..progress import Progress
-from ..scale import Floats
 from ..segments import Segment
 from ..words import word_mccs
 from . import mlqe_pe

@@ -77,8 +77,8 @@ def addition(segment: Segment, draw: Draw) -> Segment | None:
 
 
 def repetition(segment: Segment, draw: Draw) -> Segment | None:
-    start, end = draw.span(segment.translation, draw.rng.choice([draw.few(), draw.few(), 1000]))
-    times = draw.few() if end - start < 30 else 1
+    start, end = draw.span(segment.translation, draw.rng.choice([1, draw.few(), draw.few(), 1000]))
+    times = draw.rng.choice([1, draw.few()]) if end - start < 30 else 1
     return spoilt(segment, (end, end), (" " + segment.translation[start:end]) * times, MAJOR)
 
 

@@ -24,9 +24,9 @@ class Losses:
     squared_error: float = 0.0
     tags: float = 0.0
     order: float = 0.0
+    #: The difference in score past which the order counts as settled.
+    clear_gap: float = 0.03
 
-
-_CLEAR_GAP = 0.03
 
 STAGE_1 = Losses(words=1.0)
 PAPER = Losses(absolute_error=1.0)  # equation 6
@@ -65,7 +65,9 @@ def batch_loss(
     total = total + _share(penalties, ~np.isnan([one.badness for one in whole]))
     if worse:
         gaps = (estimate.scores[worse] - estimate.scores[-len(worse) :]).mean(1)
-        total = total + losses.order * functional.softplus(-gaps / _CLEAR_GAP).sum() / len(whole)
+        total = total + losses.order * functional.softplus(-gaps / losses.clear_gap).sum() / len(
+            whole
+        )
     if losses.tags and estimate.tags is not None:
         known = batch.target_mask & ~tags.isnan()
         tag_losses = functional.binary_cross_entropy_with_logits(
