@@ -28,7 +28,7 @@ accuracy: $(VENV)/.installed-dev
 coverage: install
 	$(BIN)/python benchmarks/human_coverage.py --large-studies 300
 
-# wmt17-frozen, -paper, -sigmoid, -ensemble, -tuned, -pretrained and -best; then wmt17-table.
+# wmt17-frozen, -paper, -sigmoid, -ensemble, -tuned, -t5, -xlmr and -best; then wmt17-table.
 wmt17-%: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/wmt17.py $* --pair $(PAIR) --wmt17 $(WMT17) --parallel $(PARALLEL) \
 		--work $(WORK)/wmt17 $(OPTIONS)

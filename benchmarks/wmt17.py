@@ -34,25 +34,14 @@ CORPORA = {
     "de-en": ["*-sample"],
 }
 PRETRAINED = {
-    "en-de": ["--predictor", "google-t5/t5-small"],
-    "de-en": ["--predictor", "FacebookAI/xlm-roberta-base", "--frozen-predictor"],
+    "tuned": [],
+    "t5": ["--predictor", "google-t5/t5-small"],
+    "xlmr": ["--predictor", "FacebookAI/xlm-roberta-base", "--frozen-predictor"],
 }
-ENSEMBLES = {
-    "ensemble": ["paper", "narrow-150", "narrow-200", "wide-100", "wide-150", "wide-200"],
-    "best": ["pretrained", "tuned"],
-}
-ROWS = ["frozen", "paper", "sigmoid", "ensemble", "tuned", "pretrained", "best"]
-
-
-def parents(name):
-    """The models that one goes on from. Rows share stage 1 in this way."""
-    if name in ("paper", "sigmoid") or name.startswith("narrow-"):
-        return ["frozen"]
-    return ["wide"] if name.startswith("wide-") else ENSEMBLES.get(name, [])
-
-
-def lineage(name):
-    return {name}.union(*map(lineage, parents(name)))
+# t5-small translates only out of English.
+BEST = {"en-de": ["t5", "xlmr"], "de-en": ["xlmr", "tuned"]}
+SIX = ["paper", "narrow-150", "narrow-200", "wide-100", "wide-150", "wide-200"]
+ROWS = ["frozen", "paper", "sigmoid", "ensemble", *PRETRAINED, "best"]
 
 
 class Experiment:
@@ -60,6 +49,17 @@ class Experiment:
         self.arguments, self.pair = arguments, arguments.pair
         self.work = arguments.work / self.pair
         self.work.mkdir(parents=True, exist_ok=True)
+
+    def parents(self, name):
+        """The models that one is made from. Rows share stage 1 in this way."""
+        if name in ("paper", "sigmoid") or name.startswith("narrow-"):
+            return ["frozen"]
+        if name.startswith("wide-"):
+            return ["wide"]
+        return {"ensemble": SIX, "best": BEST[self.pair]}.get(name, [])
+
+    def lineage(self, name):
+        return {name}.union(*map(self.lineage, self.parents(name)))
 
     def data(self, split, *names):
         """The de-en test set is lower-cased, so that pair runs lower-cased throughout."""
@@ -84,8 +84,8 @@ class Experiment:
 
     def options(self, name):
         given = self.arguments
-        if name in ("tuned", "pretrained"):
-            return PRETRAINED[self.pair] if name == "pretrained" else []
+        if name in PRETRAINED:
+            return PRETRAINED[name]
         stage_2 = ["--frozen-epochs", given.frozen_epochs]
         if name in ("frozen", "wide"):
             embedding = given.size * 7 // 5 if name == "wide" else given.size
@@ -94,23 +94,23 @@ class Experiment:
                 *("--parallel", self.parallel_text(), "--parallel-epochs", given.passes),
                 *("--tokenize", "none", "--frozen-predictor", *stage_2),
             ]
-        options = ["--from", self.work / parents(name)[0], "--epochs", given.epochs]
+        options = ["--from", self.work / self.parents(name)[0], "--epochs", given.epochs]
         if name in ("paper", "wide-100"):  # their stage 2 is done
             return options
         estimator = ["--sigmoid"] if name == "sigmoid" else ["--estimator-size", name[-3:]]
         return [*options, *estimator, *stage_2]
 
     def command(self, name):
-        if name in ENSEMBLES:
-            return ["ensemble", *(self.work / member for member in parents(name))]
-        names = "src", "mt", "hter", *([] if parents(name) else ["pe"])
+        if name in ("ensemble", "best"):
+            return ["ensemble", *(self.work / member for member in self.parents(name))]
+        names = "src", "mt", "hter", *([] if self.parents(name) else ["pe"])
         data = self.data("train", *names), "--dev", self.data("dev", *names)
         threads = ["--threads", self.arguments.threads] if self.arguments.threads else []
         return ["train", *data, *self.options(name), *threads]
 
     def build(self, name):
         model = self.work / name
-        for parent in parents(name):
+        for parent in self.parents(name):
             self.build(parent)
         if not model.exists():
             command, start = [*MTQE, *self.command(name), "-o", model], children_cpu_seconds()
@@ -121,7 +121,7 @@ class Experiment:
                     print(children_cpu_seconds() - start, file=log)
 
     def minutes(self, name):
-        logs = ((self.work / f"{one}.seconds").read_text() for one in lineage(name))
+        logs = ((self.work / f"{one}.seconds").read_text() for one in self.lineage(name))
         return round(sum(float(seconds) for log in logs for seconds in log.split()) / 60)
 
     def table(self):
@@ -135,7 +135,7 @@ class Experiment:
                 f"{one[key]:.3f} [{one[f'{key}_low']:.3f}, {one[f'{key}_high']:.3f}]"
                 for key in ("pearson", "spearman")
             )
-            from_nothing = "frozen" in lineage(name)
+            from_nothing = "frozen" in self.lineage(name)
             pairs = result("info", self.work / "frozen")["parallel text"] if from_nothing else ""
             row(name, *cells, PUBLISHED[self.pair].get(name, ""), self.minutes(name), pairs)
         table("Williams' test", "first", "second", "t", "p")

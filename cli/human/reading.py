@@ -73,4 +73,5 @@ def reads_judgments(command: Callable[..., None]) -> Callable[..., None]:
         reading |= {name: dict(reading[name]) for name in ("columns", "words", "weights")}
         command(options=ReadOptions(**reading), **given)
 
-    return together(*_OPTIONS)(run)
+    with_options: Callable[..., None] = together(*_OPTIONS)(run)
+    return with_options

@@ -199,3 +199,12 @@ def test_parallel_text_is_dealt_into_shards_whole(tmp_path, lines_file, monkeypa
     assert sorted((one.source, one.translation) for one in dealt) == sorted(
         (f"s{n}", f"t{n}") for n in numbers
     )
+
+
+def test_fine_tuning_on_enough_text_first_reads_it(run, monkeypatch):
+    monkeypatch.setattr("mtqe.neural.training.stages._ENOUGH_TO_READ", 30)
+    watcher = Watcher()
+    run("model", TrainingOptions(epochs=1), progress=watcher)
+    losses = [float(line.split()[-1]) for line in watcher.said if line.startswith("reading the t")]
+    assert len(losses) == 3 and losses[-1] != losses[0]
+    assert any(line.startswith("stage 3") for line in watcher.said)

@@ -67,4 +67,4 @@ def test_a_lesson_lies_between_the_label_and_the_teachers_score(tmp_path):
     (score,) = teacher.score(texts[:1], texts[1:])
     assert unlabelled.badness[0] == pytest.approx(score, abs=1e-4)
     assert labelled.badness[0] == pytest.approx(0.6 * score + 0.4, abs=1e-4)
-    assert labelled.tags - 0.6 * unlabelled.tags == pytest.approx([0, 0.4, *[0] * 7], abs=1e-4)
+    assert labelled.tags - 0.6 * unlabelled.tags == pytest.approx([0, 0.4, *[0] * 8], abs=1e-4)

@@ -32,6 +32,7 @@ class _Defaults:
 
 
 _ESTIMATOR_RATE = 1e-3
+_ENOUGH_TO_READ = 1000  # segments
 _PAPER = _Defaults((4, 8, 6), 1.5e-3, 5e-4, 2048)
 _TABLE = _Defaults((1, 4, 8), 1e-3, 2e-3, 1024, synthetic=0.1, words=1.5)
 _TRANSLATOR = _Defaults((1, 2, 2), 3e-4, 4e-4, 1024, predictor_dropout=0.5)
@@ -81,6 +82,11 @@ def stages(
         # Without these, a model forgets the gross errors that post-edited text hardly has.
         pairs = contrast_pairs(data[0].segments, round(share * len(real)), random.Random(epoch))
         return real + member.examples([worse for _, worse in pairs])
+
+    if defaults.words and joint_epochs and not shards and len(real) >= _ENOUGH_TO_READ:
+        # The labels are overfitted in three epochs, too soon for the domain's language to sink in.
+        name = f"{title}reading the translations"
+        yield Stage(name, 3, lambda _: real, dev, losses.STAGE_1, 0.0, 3e-3, tokens, patience=None)
 
     pooled = member.network.config.estimator.kind == "pooled"
     loss = losses.POOLED if pooled else losses.PAPER
