@@ -1,7 +1,7 @@
 """`mtqe neural score`."""
 
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -110,7 +110,7 @@ def score(
             scored = neural.score_files(
                 model, surveyed, words=words, journal=journal, group=group, progress=progress
             )
-            for block, estimates in stack.enter_context(closing(scored)):
+            for block, estimates in scored:
                 summary.add(block, estimates)
                 view.add(block, estimates)
         view.close()

@@ -1,11 +1,10 @@
 """A loaded model, ready to score."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, pairwise, starmap
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from .languages import check_languages, check_scripts, unreadable
 from .member import Mapper, Member
 from .progress import SILENT, Progress
 from .scale import Scale
-from .segments import BLOCK_SEGMENTS, MAX_SEGMENT_CHARACTERS, block_is_full, paired_texts, too_long
+from .segments import MAX_SEGMENT_CHARACTERS, block_is_full, paired_texts, too_long
 from .words import Mark, Risks, marks
 
 #: So many segments, spread evenly, stand for a long input when `Model.check` looks at it.
@@ -148,10 +147,10 @@ class Model:
         step = 1 + len(sources) // CHECK_SAMPLE
         self.check(sources[::step], translations[::step])
         progress.start("scoring", len(sources))
-        blocks = [(sources[rows], translations[rows]) for rows in _blocks(lengths)]
-        if len(blocks) == 1:
-            return self.estimate_block(*blocks[0], words=words, progress=progress)
-        return Estimates.joined([*self.estimate_blocks(blocks, words=words, progress=progress)])
+        estimate = partial(self.estimate_block, words=words, progress=progress)
+        return Estimates.joined(
+            [estimate(sources[rows], translations[rows]) for rows in _blocks(lengths)]
+        )
 
     def estimate_block(
         self,
@@ -162,35 +161,6 @@ class Model:
         progress: Progress = SILENT,
     ) -> Estimates:
         """Score one block of an input that has passed `check`."""
-        with self._mapper(len(sources)) as mapper:
-            return self._estimated(sources, translations, words, progress, mapper)
-
-    def estimate_blocks(
-        self,
-        blocks: Iterable[tuple[Sequence[str], Sequence[str]]],
-        *,
-        words: bool = False,
-        progress: Progress = SILENT,
-        read_ahead: bool = True,
-    ) -> Generator[Estimates, None, None]:
-        """The same for many. Each is made ready while the cores work on the one before."""
-        with ThreadPoolExecutor(2) as ahead, self._mapper(BLOCK_SEGMENTS) as mapper:
-            estimate = partial(self._estimated, words=words, progress=progress, mapper=mapper)
-            if mapper is map or not read_ahead:
-                yield from starmap(estimate, blocks)
-                return
-            started = (ahead.submit(estimate, *block) for block in blocks)
-            for current, _ in pairwise(chain(started, [Future()])):
-                yield current.result()
-
-    def _estimated(
-        self,
-        sources: Sequence[str],
-        translations: Sequence[str],
-        words: bool,
-        progress: Progress,
-        mapper: Mapper,
-    ) -> Estimates:
         if words and not self.tags_words:
             raise UsageError(
                 f"the model {quoted(self.name)} does not tag words", "Use --model embedded."
@@ -213,7 +183,7 @@ class Model:
         progress.advance(len(sources) - len(rows))
         if rows:
             chosen = [sources[row] for row in rows], [translations[row] for row in rows]
-            badness[rows], found = self._mean_prediction(*chosen, words, progress, mapper)
+            badness[rows], found = self._mean_prediction(*chosen, words, progress)
             for row, risk in zip(rows, found, strict=False):
                 risks[row] = risk
         if len(rows) > _FEW_SEGMENTS:
@@ -230,25 +200,21 @@ class Model:
         return [marks(text, risk, self.word_threshold) for text, risk in risks]
 
     def _mean_prediction(
-        self,
-        sources: list[str],
-        translations: list[str],
-        words: bool,
-        progress: Progress,
-        mapper: Mapper,
+        self, sources: list[str], translations: list[str], words: bool, progress: Progress
     ) -> tuple[Floats, list[Risks]]:
         scores, tagged = [], []
-        for member in self.members:
-            badness, risks = member.predict(
-                sources,
-                translations,
-                words=words and member.tags_words,
-                batch_size=self.batch_size,
-                mapper=mapper,
-                done=lambda share: progress.advance(share * len(sources) / len(self.members)),
-            )
-            scores.append(badness[:, [member.scales.index(scale) for scale in self.scales]])
-            tagged += [risks] if risks else []
+        with self._mapper(len(sources)) as mapper:
+            for member in self.members:
+                badness, risks = member.predict(
+                    sources,
+                    translations,
+                    words=words and member.tags_words,
+                    batch_size=self.batch_size,
+                    mapper=mapper,
+                    done=lambda share: progress.advance(share * len(sources) / len(self.members)),
+                )
+                scores.append(badness[:, [member.scales.index(scale) for scale in self.scales]])
+                tagged += [risks] if risks else []
         mean_risks = [sum(risks[1:], risks[0]) / len(risks) for risks in zip(*tagged, strict=True)]
         return np.average(scores, 0, self.weights), mean_risks
 
@@ -257,7 +223,7 @@ class Model:
         """Batches run side by side, a thread each: threads within a batch wait on each other."""
         threads = min(self.threads or usable_cores(), segments)
         with torch_threads(1):
-            if threads <= 1:
+            if threads == 1:
                 yield map
                 return
             pool = ThreadPoolExecutor(threads)

@@ -1,8 +1,6 @@
 """Scoring files of any length, in constant memory."""
 
-from collections import deque
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -61,7 +59,7 @@ def score_files(
     journal: Journal | None = None,
     group: Group = ALONE,
     progress: Progress = SILENT,
-) -> Generator[tuple[Block, Estimates], None, None]:
+) -> Iterator[tuple[Block, Estimates]]:
     """Each block with its estimates, in order. The processes of a `group` share every block."""
     surveyed = files if isinstance(files, Survey) else survey(model, files)
     if group.size > 1 and (
@@ -69,32 +67,22 @@ def score_files(
     ):
         raise UsageError("under torchrun, every process must read the same files, and no pipe")
     progress.start("scoring", surveyed.segments)
-    blocks = surveyed.blocks
-    for block in blocks:
-        if not (recalled := group.from_leader(journal and journal.recall(block))):
-            blocks = chain([block], blocks)
-            break
-        progress.advance(len(block.lines))
-        yield block, recalled
-    own, waiting = slice(group.rank, None, group.size), deque[Block]()
-
-    def own_parts() -> Iterator[tuple[list[str], list[str]]]:
-        for block in blocks:
-            waiting.append(block)
-            yield block.sources[own], block.translations[own]
-
-    is_file = surveyed.segments is not None  # a pipe that stalls must not hold back a block
-    parts = model.estimate_blocks(own_parts(), words=words, progress=progress, read_ahead=is_file)
-    with closing(parts):
-        for part in parts:
-            block = waiting.popleft()
-            estimates = _gathered(part, block, group, progress)
+    for block in surveyed.blocks:
+        estimates = group.from_leader(journal and journal.recall(block))
+        if estimates:
+            progress.advance(len(block.lines))
+        else:
+            estimates = _shared(model, block, words, group, progress)
             if journal:
                 journal.note(block, estimates)
-            yield block, estimates
+        yield block, estimates
 
 
-def _gathered(found: Estimates, block: Block, group: Group, progress: Progress) -> Estimates:
+def _shared(model: Model, block: Block, words: bool, group: Group, progress: Progress) -> Estimates:
+    own = slice(group.rank, None, group.size)
+    found = model.estimate_block(
+        block.sources[own], block.translations[own], words=words, progress=progress
+    )
     if group.size == 1:
         return found
     progress.advance(len(block.lines) - len(found.scores))

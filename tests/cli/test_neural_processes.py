@@ -54,13 +54,13 @@ def test_a_killed_score_leaves_no_output_and_resumes(
     assert not (tmp_path / "out").exists()
     expected = mtqe("neural", *arguments[:-2], stdin=translations).stdout
 
-    scored, estimate_block = [], Model._estimated
+    scored, estimate_block = [], Model.estimate_block
 
     def counted(self, sources, *others, **settings):
         scored.append(len(sources))
         return estimate_block(self, sources, *others, **settings)
 
-    monkeypatch.setattr(Model, "_estimated", counted)
+    monkeypatch.setattr(Model, "estimate_block", counted)
     left = journal.read_bytes()
     mtqe("neural", *arguments, stdin=translations)
     assert (tmp_path / "out").read_text() == expected and scored == [9000 - 8192]

@@ -187,7 +187,7 @@ def test_the_embedded_model_is_within_its_size():
     assert sum(path.stat().st_size for path in EMBEDDED_FOLDER.iterdir()) <= 40_000_000
 
 
-def test_blocks_that_overlap_in_time_keep_their_order(tiny_model, post_edits, monkeypatch):
+def test_many_blocks_on_many_threads_keep_their_order(tiny_model, post_edits, monkeypatch):
     sources, translations, _ = post_edits
     expected = load(tiny_model, threads=1).score(sources, translations)
     monkeypatch.setattr("mtqe.neural.segments.BLOCK_SEGMENTS", 5)
