@@ -133,9 +133,9 @@ class Bench:
             (other,) = write_sides(self.folder / "other", shortened, ["txt"])
             page = self.folder / f"{lines}.html"
             self.line(
-                "`score --words`, to HTML",
+                "`score --words --report`",
                 lines,
-                [*MTQE, "score", source, mt, "--words", "-o", page],
+                [*MTQE, "score", source, mt, "--words", "--report", page],
             )
             self.line("`compare`, two engines", lines, [*MTQE, "compare", source, mt, other])
             data = self.labelled("labelled", lines, self.rows)
