@@ -99,8 +99,12 @@ def rows_text(rows: Sequence[Row], output_format: str, *, header: bool = True) -
         writer.writerow(map(_cell, rows[0]))
     writer.writerows(map(_cell, row.values()) for row in rows)
     text = "".join(line.removesuffix("\r\n") + "\n" for line in lines)
-    shown = to_terminal(click.get_current_context().params.get("output"))
-    return printable_lines(text) if shown else text
+    return safe_for(click.get_current_context().params.get("output"), text)
+
+
+def safe_for(output: str | None, text: str) -> str:
+    """A file or a pipe gets the text as it is, and a terminal gets its escapes spelt out."""
+    return printable_lines(text) if to_terminal(output) else text
 
 
 def printable_lines(text: str) -> str:

@@ -15,9 +15,9 @@ from ..output import (
     chosen_format,
     json_text,
     note,
-    printable_lines,
     result_writer,
     rows_text,
+    safe_for,
     table_text,
     to_terminal,
 )
@@ -144,7 +144,7 @@ def report(files: Sequence[str], options: "ReadOptions", output: str | None, **h
     if output is None and to_terminal(output):
         write_file(output := "report.html", page, overwrite=False)
     else:
-        _write(printable_lines(page) if to_terminal(output) else page, output, files)
+        _write(safe_for(output, page), output, files)
     if output not in (None, "-"):
         note(f"Wrote {output}.")
 

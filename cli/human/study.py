@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ..options import Command, encoding_option, seed_option, together
-from ..output import printable_lines, result_writer, to_terminal
+from ..output import result_writer, safe_for, to_terminal
 from . import study_output
 
 _ALL_SHEETS = "html,xlsx,csv"
@@ -209,7 +209,7 @@ def collect(sheets: tuple[str, ...], output: str | None, **settings: Any) -> Non
     collection = study.collect(sheets, output=file, **settings)
     if file is None and (output or not to_terminal(None)):
         with result_writer(None) as write:
-            write(printable_lines(collection.text) if to_terminal(None) else collection.text)
+            write(safe_for(None, collection.text))
     study_output.show_collection(collection, file)
 
 

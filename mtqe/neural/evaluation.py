@@ -167,7 +167,7 @@ def _is_numbers(path: FilePath, encoding: str) -> bool:
 
 
 def _lines(path: FilePath, encoding: str) -> Iterator[str]:
-    """A byte-order mark is obeyed, since PowerShell's `>` writes UTF-16."""
+    """Unlike `read_lines`, this also takes the lone CRs that Excel for Mac ends rows with."""
     with open_source(path) as source:
         yield from (text for _, text in source.lines(source.codec(encoding)))
 

@@ -62,7 +62,7 @@ def release_free_memory() -> None:
 
 @contextmanager
 def tuned_for_training() -> Iterator[None]:
-    """Two settings that together make training on a CPU about half as fast again."""
+    """Two settings that make training on a CPU faster."""
     # glibc hands large tensors back to the system, and each step would fault them in again.
     _glibc("mallopt", _M_MMAP_MAX, 0)
     _glibc("mallopt", _M_TRIM_THRESHOLD, 1 << 30)

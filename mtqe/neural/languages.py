@@ -56,7 +56,7 @@ def unreadable(texts: Sequence[str], scripts: Sequence[str]) -> dict[int, str]:
     known = {*scripts, None}
     unusual = (text for text in texts if not (text.isascii() and "LATIN" in known))
     codes = np.frombuffer("".join(unusual).encode("utf-32-le", "surrogatepass"), np.uint32)
-    letters = map(chr, np.flatnonzero(np.bincount(codes)).tolist())  # five times as fast as a set
+    letters = map(chr, np.flatnonzero(np.bincount(codes)).tolist())  # a set of characters is slower
     foreign = {letter for letter in letters if script_of(letter) not in known}
     rows = {}
     for row, text in enumerate(texts if foreign else ()):
@@ -87,9 +87,15 @@ def languages_of(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(code for code, count in found.most_common() if count > 1 + 0.03 * found.total())
 
 
+def languages_of_both(
+    sources: Sequence[str], translations: Sequence[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return languages_of(sources), languages_of(translated(sources, translations))
+
+
 def pair_of(sources: Sequence[str], translations: Sequence[str]) -> str | None:
     """The commonest language of each side, such as en-de, if there is enough text to tell."""
-    source, target = languages_of(sources), languages_of(translated(sources, translations))
+    source, target = languages_of_both(sources, translations)
     return f"{source[0]}-{target[0]}" if source and target else None
 
 

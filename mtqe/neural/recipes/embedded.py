@@ -40,7 +40,7 @@ _ENGINE_SEGMENTS = 3000
 def train_embedded(
     labelled: Path, parallel: Path, work: Path, progress: Progress, left_out: Sequence[str] = ()
 ) -> Member:
-    """The pairs in `left_out` give no labels. Every run in `work` shares the first stage."""
+    """The pairs in `left_out` give no labels. Every run in `work` shares the first two stages."""
     vocabulary, table = build_table(work, progress)
     config = TableConfig(len(vocabulary), MEANING_SIZE, FORM_SIZE, WIDTH, sees_repeats=True)
     torch.manual_seed(0)

@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import torch
 from ...io.atomic import write_file
 from ..batches import Example, encode
 from ..hardware import choose_device, has_fast_bf16, prepare_for_scoring
+from ..member import Member
 from ..model_files import find_model, read_members
 from ..predictors import hub
 from ..segments import Segment
@@ -46,13 +48,18 @@ def _blend(own: npt.ArrayLike, teachers: list[float]) -> npt.NDArray[np.float32]
     return np.asarray(known + _TEACHERS_SHARE * (teachers - known), np.float32)
 
 
+@lru_cache(maxsize=1)
+def _teacher(model: str) -> Member:
+    ((teacher, _),), device = read_members(find_model(model)), choose_device()
+    prepare_for_scoring(teacher.network, device, "bf16" if has_fast_bf16(device) else "fp32")
+    return teacher
+
+
 def _opinions(
     model: str, vocabulary: Vocabulary, segments: Sequence[Segment]
 ) -> list[tuple[list[float], list[float]]]:
-    ((teacher, _),), device = read_members(find_model(model)), choose_device()
-    prepare_for_scoring(teacher.network, device, "bf16" if has_fast_bf16(device) else "fp32")
     sources, translations = [s.source for s in segments], [s.translation for s in segments]
-    badness, risks = teacher.predict(sources, translations, words=True)
+    badness, risks = _teacher(model).predict(sources, translations, words=True)
     subwords = vocabulary.target_spans(translations)
     return [
         (scores, [*(float(risk[start:end].max(initial=0)) for start, end in spans), 0.0])

@@ -65,9 +65,8 @@ def batch_loss(
     total = total + _share(penalties, ~np.isnan([one.badness for one in whole]))
     if worse:
         gaps = (estimate.scores[worse] - estimate.scores[-len(worse) :]).mean(1)
-        total = total + losses.order * functional.softplus(-gaps / losses.clear_gap).sum() / len(
-            whole
-        )
+        doubts = functional.softplus(-gaps / losses.clear_gap)
+        total = total + losses.order * doubts.sum() / len(whole)
     if losses.tags and estimate.tags is not None:
         known = batch.target_mask & ~tags.isnan()
         tag_losses = functional.binary_cross_entropy_with_logits(

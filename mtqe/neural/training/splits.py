@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...errors import DataError
 from ..labelled import MIN_SEGMENTS, Labelled
-from ..languages import languages_of, pair_of, translated
+from ..languages import languages_of_both, pair_of
 from ..progress import Progress
 
 _MOST_SET_ASIDE = 1000
@@ -40,10 +40,7 @@ def _refuse_opposite_directions(data: Labelled, dev: Labelled) -> None:
     source, _, target = (pair_of(dev.sources, dev.translations) or "").partition("-")
     if source == target:
         return
-    sources, targets = (
-        languages_of(data.sources),
-        languages_of(translated(data.sources, data.translations)),
-    )
+    sources, targets = languages_of_both(data.sources, data.translations)
     if source in targets and target in sources and not (source in sources and target in targets):
         raise DataError(
             f"it is {source} to {target} and {data.name} is {target} to {source},"

@@ -11,7 +11,7 @@ from ...io.atomic import write_file
 from ..batches import Batch, by_length
 from ..config import EstimatorConfig, NetworkConfig, PaperConfig
 from ..labelled import Labelled
-from ..languages import Reach, languages_of, translated, vocabulary_scripts
+from ..languages import Reach, languages_of_both, vocabulary_scripts
 from ..member import Member
 from ..model_files import find_model, read_manifest, read_members
 from ..network import Unqe
@@ -32,10 +32,7 @@ def starting_member(
 ) -> tuple[Member, bool]:
     """The member, and whether its estimator is new."""
     torch.manual_seed(options.seed)
-    languages = (
-        languages_of(data.sources),
-        languages_of(translated(data.sources, data.translations)),
-    )
+    languages = languages_of_both(data.sources, data.translations)
     if options.preset:
         member, is_new = _paper(options, data, shards, work), True
     elif options.predictor:
